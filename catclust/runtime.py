@@ -1,0 +1,88 @@
+"""Threads and progress for the work in hand, so that no algorithm has to pass them along."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class _Run:
+    threads: int
+    progress: Callable[[float], None] | None = None
+    start: float = 0.0
+    end: float = 1.0
+
+
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_DEFAULT = _Run(_CORES)
+_current: ContextVar[_Run] = ContextVar("catclust_run", default=_DEFAULT)
+
+
+@contextmanager
+def _using(run: _Run) -> Iterator[None]:
+    token = _current.set(run)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+@contextmanager
+def running(threads: int | None = None, progress: Callable[[float], None] | None = None) -> Iterator[None]:
+    """Limit the threads of the calls inside, and hear their progress as a share from 0 to 1."""
+    with _using(_Run(max(1, threads or thread_count()), progress)):
+        yield
+
+
+@contextmanager
+def stage(start: float, end: float) -> Iterator[None]:
+    """Make the calls inside count as the part of the current work from `start` to `end`."""
+    with _using(replace(_current.get(), start=_overall(start), end=_overall(end))):
+        yield
+        report(1.0)
+
+
+def report(share: float) -> None:
+    """Say what share of the current stage is done."""
+    progress = _current.get().progress
+    if progress is not None:
+        progress(_overall(share))
+
+
+def _overall(share: float) -> float:
+    run = _current.get()
+    return run.start + share * (run.end - run.start)
+
+
+def thread_count() -> int:
+    return _current.get().threads
+
+
+def in_parallel(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> list[Outcome]:
+    """Apply `work` to each task on the allowed threads, and report progress as the tasks finish.
+
+    Only work that releases the GIL gains. Inside a task there is one thread and no reporting.
+    Plain threads, unlike numba's, never spin, so two jobs on the same cores do not slow each other.
+    """
+    pending = list(tasks)
+    threads = min(thread_count(), len(pending))
+    if len(pending) == 1:
+        return [work(pending[0])]
+
+    def alone(task: Task) -> Outcome:
+        with _using(_Run(threads=1)):
+            return work(task)
+
+    outcomes = []
+    with ThreadPoolExecutor(max(1, threads)) as pool:
+        for outcome in pool.map(alone, pending) if threads > 1 else map(alone, pending):
+            outcomes.append(outcome)
+            report(len(outcomes) / len(pending))
+    return outcomes

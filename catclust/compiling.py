@@ -1,6 +1,10 @@
 """How kernels are compiled."""
 
+import hashlib
+import inspect
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
@@ -11,6 +15,21 @@ Function = TypeVar("Function", bound=Callable[..., object])
 def kernel(function: Function) -> Function:
     """Compile a function on first use, cached on disk, to run without the GIL.
 
-    numba's cache watches only the function's own file, so a kernel calls no kernel of another file.
+    A kernel may call only kernels of its own folder: that is what its cache entry watches.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    # numba watches the function's own file alone, and would keep stale copies of what it calls.
+    compiled._cache._cache_file._source_stamp = _digest(Path(inspect.getfile(function)).parent)
+    return cast(Function, compiled)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A step of a kernel's hot loop. It cannot allocate, and so spends no time counting references."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(error_model="numpy", forceinline=True, **options)(function))
+
+
+@cache
+def _digest(folder: Path) -> str:
+    sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(source for source in sources if b"kernel" in source)).hexdigest()

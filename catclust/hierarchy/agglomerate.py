@@ -1,0 +1,108 @@
+"""From rows to a tree: identical rows first, then rounds without a matrix, then the matrix."""
+
+import math
+
+import numpy as np
+
+from catclust.hierarchy.chain import SizePenalty, merge_all
+from catclust.hierarchy.clusters import Clusters, into_blocks, singletons
+from catclust.hierarchy.forest import Forest, plant, root_of_each_leaf
+from catclust.hierarchy.greedy import merge_near_pairs
+from catclust.hierarchy.linkages import WARD, find_linkage
+from catclust.hierarchy.matrices import padded_square, scorer_of, square_matrix
+from catclust.hierarchy.near_pairs import find_near_pairs
+from catclust.hierarchy.pairs import self_distances
+from catclust.hierarchy.plan import Plan, make_plan
+from catclust.hierarchy.scorer import Scorer
+from catclust.hierarchy.tree import Tree
+from catclust.hierarchy.assembly import assemble, group_rows
+from catclust.measures import DistinctRows, Scores
+from catclust.runtime import stage
+from catclust.table import Floats, Integers
+
+_NO_PENALTY = SizePenalty()
+
+
+def link_rows(
+    rows: DistinctRows, scores: Scores, linkage: str, collapse: bool = True, plan: Plan | None = None
+) -> Tree:
+    """The tree whose leaves are the rows of the table. `collapse` merges identical rows first."""
+    method = find_linkage(linkage)
+    # Ward and numeric gaps subtract nearly equal numbers, which float32 cannot afford.
+    scorer = scorer_of(scores, np.float64 if method == WARD or scores.positions is not None else np.float32)
+    counts, by_kind = rows.counts, group_rows(rows.index, rows.counts)
+    if not collapse:
+        scorer, counts = scorer.take(rows.index[by_kind]), np.ones(len(by_kind), np.int64)
+
+    own_heights = self_distances(scorer)
+    clusters = singletons(len(counts), method)._replace(
+        sizes=counts.astype(np.float64), spreads=(1 - 1 / counts) * own_heights**2 / 2
+    )
+    n_terms = scorer.slots.shape[1] * len(scorer.tables) + scorer.positions.shape[1]
+    merges, heights = _merge_clusters(scorer, clusters, plan or make_plan(len(counts), n_terms, scorer.own.itemsize))
+
+    first_places = np.cumsum(counts) - counts
+    repeats = np.delete(np.arange(len(by_kind)), first_places)
+    merges = np.concatenate([np.column_stack([by_kind[repeats - 1], by_kind[repeats]]), by_kind[first_places][merges]])
+    heights = np.concatenate([np.repeat(own_heights, counts - 1), heights])
+    return Tree(assemble(merges, heights), np.arange(len(by_kind)))
+
+
+def link_matrix(square: Floats, linkage: str, penalty: SizePenalty = _NO_PENALTY) -> Tree:
+    """The tree for a symmetric matrix of finite dissimilarities. A size penalty goes with single linkage."""
+    method, n = find_linkage(linkage), len(square)
+    matrix = padded_square(n, np.dtype(np.float64))
+    matrix[:, :n] = square**2 if method == WARD else square
+    if not np.isfinite(matrix[:, :n]).all(where=~np.eye(n, dtype=bool)):
+        raise ValueError("Dissimilarities must be finite.")
+    merges, heights = merge_all(matrix, np.ones(n), method, SizePenalty(*map(float, penalty)))
+    return Tree(assemble(merges, _plain_heights(heights, method)), np.arange(n))
+
+
+def _merge_clusters(scorer: Scorer, clusters: Clusters, plan: Plan) -> tuple[Integers, Floats]:
+    """All merges, each as a leaf of either cluster, and their heights."""
+    leaves = np.arange(len(clusters.sizes))
+    merges, heights = [], []
+    done = 0.0
+    while (n := len(clusters.sizes)) > plan.matrix_side:
+        share = (1 - done) / (_rounds_ahead(n, plan) + 1)
+        with stage(done, done + 0.7 * share):
+            near = find_near_pairs(scorer, clusters, plan.near_pairs)
+        forest = plant(clusters)
+        merged, merged_at = merge_near_pairs(scorer, forest, near, n - plan.matrix_side, plan.budget)
+        del near
+        merges.append(leaves[merged])
+        heights.append(merged_at)
+        clusters, order = _regroup(forest, clusters)
+        scorer, leaves = scorer.take(order), leaves[order]
+        done += share
+
+    with stage(done, done + 0.7 * (1 - done)):
+        matrix = square_matrix(scorer, clusters)
+    merged, merged_at = merge_all(matrix, clusters.sizes, clusters.linkage, _NO_PENALTY)
+    merges.append(leaves[clusters.starts[merged]])
+    heights.append(merged_at)
+    return np.concatenate(merges), _plain_heights(np.concatenate(heights), clusters.linkage)
+
+
+def _rounds_ahead(n_clusters: int, plan: Plan) -> int:
+    """A guess for reporting progress: a round typically leaves a third of the clusters."""
+    return math.ceil(math.log(n_clusters / plan.matrix_side, 3))
+
+
+def _regroup(forest: Forest, clusters: Clusters) -> tuple[Clusters, Integers]:
+    """The forest's roots as clusters, and the order that their leaves now stand in."""
+    root_of = root_of_each_leaf(forest, clusters)
+    n_leaves = np.bincount(root_of)
+    roots = np.argsort(-n_leaves, kind="stable")[: np.count_nonzero(n_leaves)]
+    places = np.empty_like(n_leaves)
+    places[roots] = np.arange(len(roots))
+    n_leaves = n_leaves[roots]
+    order = group_rows(places[root_of], n_leaves)
+    starts = np.concatenate([[0], np.cumsum(n_leaves)])
+    weights, sizes, spreads = forest.leaf_weights[order], forest.sizes[roots], forest.spreads[roots]
+    return Clusters(clusters.linkage, starts, weights, sizes, spreads, into_blocks(n_leaves)), order
+
+
+def _plain_heights(heights: Floats, linkage: int) -> Floats:
+    return np.sqrt(np.maximum(heights, 0)) if linkage == WARD else heights

@@ -1,7 +1,8 @@
 """The encoded table that rows are clustered from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,16 @@ class Variable:
     """For an ordinal or numeric variable, each code's rank or value; NaN at `blank`."""
     share: float = 1.0
     """Its part of its question: 1 over the number of options, so that a multi-select counts once."""
+
+    def only(self, used: NDArray[np.bool_]) -> "Variable":
+        """The same variable with only the marked categories."""
+        return replace(
+            self,
+            categories=tuple(compress(self.categories, used)),
+            blank=int(used[: self.blank].sum()) if self.blank is not None and used[self.blank] else None,
+            present=self.present and tuple(compress(self.present, used)),
+            positions=None if self.positions is None else self.positions[used],
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,3 +83,20 @@ class Table:
         spread = np.full((self.n_rows, *values.shape[1:]), left_out, dtype=values.dtype)
         spread[self.rows] = values
         return spread
+
+    def take(self, kept: Integers) -> "Table":
+        """The table of these rows of `codes` (ascending), without the categories that they do not use."""
+        codes = np.asfortranarray(self.codes[kept])
+        variables = []
+        for column, variable in zip(codes.T, self.variables, strict=True):
+            used = np.bincount(column, minlength=len(variable.categories)) > 0
+            column[:] = (np.cumsum(used) - 1)[column]
+            variables.append(variable.only(used))
+        return replace(
+            self,
+            codes=codes,
+            variables=tuple(variables),
+            rows=self.rows[kept],
+            labels=None if self.labels is None else self.labels[kept],
+            weights=None if self.weights is None else self.weights[kept],
+        )

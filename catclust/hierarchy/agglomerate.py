@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from catclust.hierarchy.assembly import assemble, group_rows
 from catclust.hierarchy.chain import SizePenalty, merge_all
 from catclust.hierarchy.clusters import Clusters, into_blocks, singletons
 from catclust.hierarchy.forest import Forest, plant, root_of_each_leaf
@@ -12,10 +13,9 @@ from catclust.hierarchy.linkages import WARD, find_linkage
 from catclust.hierarchy.matrices import padded_square, scorer_of, square_matrix
 from catclust.hierarchy.near_pairs import find_near_pairs
 from catclust.hierarchy.pairs import self_distances
-from catclust.hierarchy.plan import Plan, make_plan
+from catclust.hierarchy.plan import Plan, make_plan, precision_for
 from catclust.hierarchy.scorer import Scorer
 from catclust.hierarchy.tree import Tree
-from catclust.hierarchy.assembly import assemble, group_rows
 from catclust.measures import DistinctRows, Scores
 from catclust.runtime import stage
 from catclust.table import Floats, Integers
@@ -28,8 +28,7 @@ def link_rows(
 ) -> Tree:
     """The tree whose leaves are the rows of the table. `collapse` merges identical rows first."""
     method = find_linkage(linkage)
-    # Ward and numeric gaps subtract nearly equal numbers, which float32 cannot afford.
-    scorer = scorer_of(scores, np.float64 if method == WARD or scores.positions is not None else np.float32)
+    scorer = scorer_of(scores, precision_for(scores, method))
     counts, by_kind = rows.counts, group_rows(rows.index, rows.counts)
     if not collapse:
         scorer, counts = scorer.take(rows.index[by_kind]), np.ones(len(by_kind), np.int64)
@@ -38,12 +37,15 @@ def link_rows(
     clusters = singletons(len(counts), method)._replace(
         sizes=counts.astype(np.float64), spreads=(1 - 1 / counts) * own_heights**2 / 2
     )
-    n_terms = scorer.slots.shape[1] * len(scorer.tables) + scorer.positions.shape[1]
-    merges, heights = _merge_clusters(scorer, clusters, plan or make_plan(len(counts), n_terms, scorer.own.itemsize))
+    merges, heights = _merge_clusters(
+        scorer, clusters, plan or make_plan(scores, len(counts), scorer.own.itemsize)
+    )
 
     first_places = np.cumsum(counts) - counts
     repeats = np.delete(np.arange(len(by_kind)), first_places)
-    merges = np.concatenate([np.column_stack([by_kind[repeats - 1], by_kind[repeats]]), by_kind[first_places][merges]])
+    merges = np.concatenate(
+        [np.column_stack([by_kind[repeats - 1], by_kind[repeats]]), by_kind[first_places][merges]]
+    )
     heights = np.concatenate([np.repeat(own_heights, counts - 1), heights])
     return Tree(assemble(merges, heights), np.arange(len(by_kind)))
 

@@ -73,7 +73,9 @@ def merge_all(matrix: Reals, counts: Floats, linkage: int, penalty: SizePenalty)
         for at in range(0, width, WIDTH):
             to_kept = spread(load(matrix, kept * width + at), sizes)
             to_gone = spread(load(matrix, gone * width + at), sizes)
-            store(matrix, kept * width + at, _update(linkage, to_kept, to_gone, a, b, load(sizes, at), height))
+            store(
+                matrix, kept * width + at, _update(linkage, to_kept, to_gone, a, b, load(sizes, at), height)
+            )
         matrix[kept, kept] = matrix[kept, gone] = np.inf
         sizes[kept] += sizes[gone]
         replayed[kept] = step + 1
@@ -83,7 +85,7 @@ def merge_all(matrix: Reals, counts: Floats, linkage: int, penalty: SizePenalty)
 @inner_kernel
 def _update(linkage: int, to_a: Lanes, to_b: Lanes, a: float, b: float, size: Lanes, height: float) -> Lanes:
     """Lance and Williams: the distance to a merged cluster. a and b are sizes for Ward, else shares."""
-    if linkage == SINGLE or linkage == COMPLETE:  # noqa: PLR1714
+    if linkage == SINGLE or linkage == COMPLETE:
         return pool(linkage, to_a, to_b, 1.0)
     if linkage == WARD:
         return ((a + size) * to_a + (b + size) * to_b - size * height) / (a + b + size)
@@ -106,13 +108,17 @@ def _replay(
     for step in range(np.uint64(replayed[row]), np.uint64(now)):
         kept, gone = np.uint64(merges[step, 0]), np.uint64(merges[step, 1])
         to_kept, to_gone = np.float64(matrix[here, kept]), np.float64(matrix[here, gone])
-        matrix[here, kept] = _update(linkage, to_kept, to_gone, factors[step, 0], factors[step, 1], size, heights[step])
+        matrix[here, kept] = _update(
+            linkage, to_kept, to_gone, factors[step, 0], factors[step, 1], size, heights[step]
+        )
         matrix[here, gone] = np.inf
     replayed[row] = now
 
 
 @inner_kernel
-def _nearest(matrix: Reals, row: int, sizes: Floats, penalty: SizePenalty, scratch: Reals) -> tuple[int, float]:
+def _nearest(
+    matrix: Reals, row: int, sizes: Floats, penalty: SizePenalty, scratch: Reals
+) -> tuple[int, float]:
     """The first of the row's least entries."""
     n, width = matrix.shape
     nearest, least = 0, np.inf
@@ -121,7 +127,9 @@ def _nearest(matrix: Reals, row: int, sizes: Floats, penalty: SizePenalty, scrat
             # The penalty is never negative, so most entries need no logarithm.
             if matrix[row, other] < least:
                 a, b = sizes[row], sizes[other]
-                distance = matrix[row, other] + penalty.product * np.log(a * b) + penalty.mean * np.log((a + b) / 2)
+                distance = (
+                    matrix[row, other] + penalty.product * np.log(a * b) + penalty.mean * np.log((a + b) / 2)
+                )
                 if distance < least:
                     nearest, least = other, distance
         return nearest, least

@@ -44,7 +44,10 @@ def plant(clusters: Clusters) -> Forest:
         np.empty(2 * n),
     )
     for node in range(n):
-        forest.first_leaves[node], forest.last_leaves[node] = clusters.starts[node], clusters.starts[node + 1] - 1
+        forest.first_leaves[node], forest.last_leaves[node] = (
+            clusters.starts[node],
+            clusters.starts[node + 1] - 1,
+        )
         forest.next_leaves[forest.last_leaves[node]] = -1
         forest.sizes[node], forest.spreads[node] = clusters.sizes[node], clusters.spreads[node]
     return forest

@@ -37,7 +37,11 @@ def merge_near_pairs(
 
     while n_merges < most_merges and budget > 0:
         if taken < len(near.distances) and near.distances[taken] <= requeued[0][0]:
-            distance, a, b = near.distances[taken], np.int64(near.pairs[taken, 0]), np.int64(near.pairs[taken, 1])
+            distance, a, b = (
+                near.distances[taken],
+                np.int64(near.pairs[taken, 0]),
+                np.int64(near.pairs[taken, 1]),
+            )
             taken += 1
         else:
             distance, key = heapq.heappop(requeued)
@@ -50,7 +54,10 @@ def merge_near_pairs(
             continue
 
         if (root_a == a and root_b == b) or forest.linkage == SINGLE:
-            merges[n_merges, 0], merges[n_merges, 1] = forest.first_leaves[root_a], forest.first_leaves[root_b]
+            merges[n_merges, 0], merges[n_merges, 1] = (
+                forest.first_leaves[root_a],
+                forest.first_leaves[root_b],
+            )
             heights[n_merges] = distance
             join(forest, root_a, root_b, distance, n_nodes // 2 + n_merges)
             n_merges += 1

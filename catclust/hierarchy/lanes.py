@@ -115,7 +115,9 @@ def root(_: Any, value: Any) -> Any:
         vector = isinstance(x.type, ir.VectorType)
         suffix = f"v{WIDTH}{x.type.element.intrinsic_name}" if vector else x.type.intrinsic_name
         signature = ir.FunctionType(x.type, [x.type])
-        return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.sqrt.{suffix}"), [x])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, f"llvm.sqrt.{suffix}"), [x]
+        )
 
     return _elementwise(emit, value)
 

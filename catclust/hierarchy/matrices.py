@@ -102,7 +102,11 @@ def _largest(scorer: Scorer, clusters: Clusters, blocks: Integers) -> float:
             score_tile(scorer, clusters, block, begin, end, work)
             for row in range(begin, end):
                 if row < first and last - first == WIDTH:
-                    store(largest, 0, pool(COMPLETE, load(largest, 0), load(work.tile, (row - begin) * WIDTH), 1))
+                    store(
+                        largest,
+                        0,
+                        pool(COMPLETE, load(largest, 0), load(work.tile, (row - begin) * WIDTH), 1),
+                    )
                 else:
                     for lane in range(max(0, row + 1 - first), last - first):
                         largest[lane] = max(largest[lane], work.tile[row - begin, lane])

@@ -68,7 +68,11 @@ def _sample(scorer: Scorer, clusters: Clusters, wanted: int) -> tuple[_Cutoff, P
     surely, limit = float(np.nextafter(level - abs(level) * _ROUNDING, -1)), level + abs(level) * _ROUNDING
     below, within = np.count_nonzero(distances <= surely), np.count_nonzero(distances <= limit)
     closest = [distances.argmin()]
-    return _Cutoff(surely, limit, float((hits - below) / (within - below))), pairs[closest], distances[closest]
+    return (
+        _Cutoff(surely, limit, float((hits - below) / (within - below))),
+        pairs[closest],
+        distances[closest],
+    )
 
 
 @kernel
@@ -119,6 +123,10 @@ def _keep_closer_half(pairs: Pairs, distances: Floats, count: int) -> tuple[int,
     for index in range(count):
         if distances[index] < limit or (distances[index] == limit and ties > 0):
             ties -= distances[index] == limit
-            pairs[kept, 0], pairs[kept, 1], distances[kept] = pairs[index, 0], pairs[index, 1], distances[index]
+            pairs[kept, 0], pairs[kept, 1], distances[kept] = (
+                pairs[index, 0],
+                pairs[index, 1],
+                distances[index],
+            )
             kept += 1
     return kept, limit

@@ -1,12 +1,12 @@
 """The dissimilarity of a pair of rows. These kernels are the only place where links are worked out."""
 
+import numpy as np
+
 from catclust.compiling import inner_kernel, kernel
 from catclust.hierarchy.lanes import Lanes, root, where_above
 from catclust.hierarchy.scorer import Scorer
 from catclust.measures import Link
 from catclust.table import Floats
-
-import numpy as np
 
 _RATIO, _INVERSE, _ROOT, _YULE = (int(link) for link in (Link.RATIO, Link.INVERSE, Link.ROOT, Link.YULE))
 

@@ -2,6 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from catclust.hierarchy.linkages import WARD
+from catclust.hierarchy.scorer import fusable_groups
+from catclust.measures import Scores
 
 _MOST_MATRIX_BYTES = 900_000_000
 
@@ -16,7 +23,14 @@ class Plan:
     """How many leaf pairs a round may score one by one."""
 
 
-def make_plan(n_leaves: int, n_terms: int, item_size: int) -> Plan:
+def precision_for(scores: Scores, linkage: int) -> type[np.floating[Any]]:
+    # Ward and numeric gaps subtract nearly equal numbers, which float32 cannot afford.
+    return np.float64 if linkage == WARD or scores.positions is not None else np.float32
+
+
+def make_plan(scores: Scores, n_leaves: int, item_size: int) -> Plan:
+    n_terms = len(fusable_groups(np.diff(scores.margins.starts))) * len(scores.tables)
+    n_terms += 0 if scores.positions is None else 2 * scores.positions.shape[1]
     side = min(10 * math.sqrt(n_leaves * (n_terms + 4)), math.sqrt(_MOST_MATRIX_BYTES / item_size))
     return Plan(
         matrix_side=max(2000, int(side)),

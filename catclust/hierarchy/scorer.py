@@ -35,7 +35,9 @@ class Scorer(NamedTuple):
     def take(self, rows: Integers) -> "Scorer":
         """The same measure on these rows, in this order."""
         return self._replace(
-            slots=self.slots.take(rows, axis=0), own=self.own[rows], positions=self.positions.take(rows, axis=0)
+            slots=self.slots.take(rows, axis=0),
+            own=self.own[rows],
+            positions=self.positions.take(rows, axis=0),
         )
 
 
@@ -49,7 +51,9 @@ def pack(scores: Scores, precision: type[np.floating[Any]]) -> Scorer:
         cell_column=m.cell_column.astype(np.uint32),
         tables=np.array(scores.tables),
         own=np.full(n, scores.own, precision),
-        positions=np.empty((n, 0), precision) if scores.positions is None else scores.positions.astype(precision),
+        positions=np.empty((n, 0), precision)
+        if scores.positions is None
+        else scores.positions.astype(precision),
         link=int(scores.link),
         constant=float(scores.constant),
         undefined=float(scores.undefined or 0),

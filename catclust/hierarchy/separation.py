@@ -40,8 +40,12 @@ def separation(
     part_sizes = np.bincount(part, counts)
     sizes = np.array([np.bincount(clusters, part_sizes, len(part_sizes)) for clusters in clusters_of_parts])
     scorer = scorer_of(scores, np.float64).take(rows)
-    found = np.array(scan(_separate, scorer, singletons(len(rows)), _Parts(part, counts, clusters_of_parts, sizes)))
-    return Separation(found[:, 0].sum(axis=0) / counts.sum(), found[:, 1].min(axis=0), found[:, 2].max(axis=0))
+    found = np.array(
+        scan(_separate, scorer, singletons(len(rows)), _Parts(part, counts, clusters_of_parts, sizes))
+    )
+    return Separation(
+        found[:, 0].sum(axis=0) / counts.sum(), found[:, 1].min(axis=0), found[:, 2].max(axis=0)
+    )
 
 
 @kernel
@@ -81,7 +85,9 @@ def _separate(scorer: Scorer, leaves: Clusters, blocks: Integers, parts: _Parts)
                         found[2, partition] = max(found[2, partition], highs[part, lane])
                     else:
                         found[1, partition] = min(found[1, partition], lows[part, lane])
-                found[0, partition] += parts.counts[first + lane] * _width(totals, parts.sizes[partition], home)
+                found[0, partition] += parts.counts[first + lane] * _width(
+                    totals, parts.sizes[partition], home
+                )
     return found
 
 

@@ -42,7 +42,9 @@ def new_workspace(scorer: Scorer) -> Workspace:
     rows = min(max(_LEAST_TILE_ROWS, 32 * n_slots // n_terms), _MOST_TILE_ROWS, len(scorer.slots))
     expanded = _aligned(len(scorer.tables) * n_slots + scorer.positions.shape[1] + 1, scorer.tables)
     lane_values = np.ones((3, WIDTH))
-    return Workspace(_aligned(rows, lane_values), expanded, np.zeros(WIDTH, np.int64), lane_values, np.full(2, -1))
+    return Workspace(
+        _aligned(rows, lane_values), expanded, np.zeros(WIDTH, np.int64), lane_values, np.full(2, -1)
+    )
 
 
 @kernel
@@ -75,7 +77,11 @@ def score_tile(scorer: Scorer, clusters: Clusters, block: int, begin: int, end: 
         for cluster in range(begin, end):
             at = (cluster - begin) * WIDTH
             mean = load(work.tile, at)
-            store(work.tile, at, ward_distance(mean, clusters.sizes[cluster], clusters.spreads[cluster], sizes, spreads))
+            store(
+                work.tile,
+                at,
+                ward_distance(mean, clusters.sizes[cluster], clusters.spreads[cluster], sizes, spreads),
+            )
 
 
 @inner_kernel
@@ -124,7 +130,9 @@ def _expand(scorer: Scorer, clusters: Clusters, block: int, layer: int, work: Wo
 
 
 @inner_kernel
-def _add_layer(scorer: Scorer, clusters: Clusters, begin: int, end: int, is_first: bool, work: Workspace) -> None:
+def _add_layer(
+    scorer: Scorer, clusters: Clusters, begin: int, end: int, is_first: bool, work: Workspace
+) -> None:
     linkage = clusters.linkage
     for cluster in range(begin, end):
         pooled = spread(empty_pool(linkage), work.tile)

@@ -47,7 +47,11 @@ class Tree:
         cuts = []
         for k in ks:
             branches = self._branches(k)
-            sizes = np.where(branches < n, 1, self.matrix[np.maximum(branches - n, 0), 3]) if n > 1 else np.ones(1)
+            sizes = (
+                np.where(branches < n, 1, self.matrix[np.maximum(branches - n, 0), 3])
+                if n > 1
+                else np.ones(1)
+            )
             numbers = np.empty(k, np.int64)
             numbers[np.argsort(-sizes, kind="stable")] = np.arange(1, k + 1)
             cuts.append(numbers[_label_below(top, Tree(top, parts)._branches(k), most - k)])
@@ -85,7 +89,9 @@ class Tree:
 
     def _check(self, k: int) -> None:
         if not 1 <= k <= self.n_leaves:
-            raise InputError("invalid_k", f"k is {k}, but this tree can be cut into 1 to {self.n_leaves} clusters.")
+            raise InputError(
+                "invalid_k", f"k is {k}, but this tree can be cut into 1 to {self.n_leaves} clusters."
+            )
 
 
 @kernel

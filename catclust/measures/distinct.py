@@ -6,6 +6,7 @@ rows nor, unless counts tie, on the order of the columns or the spelling of the 
 
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +36,17 @@ class DistinctRows:
         return Margins(self.variables, self.codes, self.counts)
 
 
+_known: WeakKeyDictionary[Table, DistinctRows] = WeakKeyDictionary()
+
+
 def distinct_rows(table: Table) -> DistinctRows:
+    """Found once for each table, however many estimates, trees and cuts then need them."""
+    if table not in _known:
+        _known[table] = _find(table)
+    return _known[table]
+
+
+def _find(table: Table) -> DistinctRows:
     sizes = table.n_categories
     first, index = _group_equal_rows(_pack(table.codes, sizes))
     counts = np.bincount(index)

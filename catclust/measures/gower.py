@@ -29,5 +29,7 @@ def gower(rows: DistinctRows, weights: Floats) -> Scores:
     m = Margins(variables, codes, rows.counts)
     compared = ~(m.blank[m.cell_u] | m.blank[m.cell_v]) * m.per_cell(weights)
     loss = compared * m.cells(0, 1)
-    scores = Scores(m, (loss, compared), undefined=1, positions=np.column_stack(positions) if positions else None)
+    scores = Scores(
+        m, (loss, compared), undefined=1, positions=np.column_stack(positions) if positions else None
+    )
     return scores if m.f[m.blank].any() else replace(scores, tables=(loss,), own=weights.sum() / 2)

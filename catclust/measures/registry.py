@@ -32,17 +32,27 @@ class Measure:
     collapses: bool = True
     """Whether identical rows are always each other's nearest, so that they can be merged first."""
 
+    @property
+    def bins_numbers(self) -> bool:
+        return self.type != "mixed"
+
     def weights(self, table: Table, given: VariableWeights | None) -> dict[str, float]:
         """Each question's weight, from a list in column order or a mapping whose default is 1."""
         weights = dict.fromkeys(table.columns, 1.0)
         if given is None:
             return weights
         if not self.takes_weights:
-            raise InputError("invalid_variable_weights", f"The measure {self.name!r} takes no variable_weights.")
+            raise InputError(
+                "invalid_variable_weights", f"The measure {self.name!r} takes no variable_weights."
+            )
         if not isinstance(given, Mapping):
             if len(given) != len(weights):
-                message = f"variable_weights has {len(given)} values, but {len(weights)} columns are clustered."
-                raise InputError("invalid_variable_weights", f"{message} Give one each, or map names to weights.")
+                message = (
+                    f"variable_weights has {len(given)} values, but {len(weights)} columns are clustered."
+                )
+                raise InputError(
+                    "invalid_variable_weights", f"{message} Give one each, or map names to weights."
+                )
             given = dict(zip(weights, given, strict=True))
         for name, weight in given.items():
             if name not in weights:
@@ -58,9 +68,14 @@ class Measure:
         return weights
 
     def scores(
-        self, rows: DistinctRows, weights: Mapping[str, float] | None = None, coding: binary.BinaryCoding = "auto"
+        self,
+        rows: DistinctRows,
+        weights: Mapping[str, float] | None = None,
+        coding: binary.BinaryCoding = "auto",
     ) -> Scores:
-        by_variable: Floats = np.array([v.share * (weights[v.column] if weights else 1) for v in rows.variables])
+        by_variable: Floats = np.array(
+            [v.share * (weights[v.column] if weights else 1) for v in rows.variables]
+        )
         if self.type == "mixed":
             return self.formula(rows, by_variable)
         if self.type == "binary":
@@ -71,7 +86,9 @@ class Measure:
             return self.formula(rows.margins, by_variable)
 
 
-def _nominal(formula: Callable[..., Scores], paper_name: str | None, description: str, **traits: Any) -> Measure:
+def _nominal(
+    formula: Callable[..., Scores], paper_name: str | None, description: str, **traits: Any
+) -> Measure:
     return Measure(formula.__name__, paper_name, "nominal", formula, description, **traits)
 
 
@@ -87,7 +104,9 @@ MEASURES: dict[str, Measure] = {
         _nominal(nominal.iof, "IOF", "A mismatch counts more between frequent categories."),
         _nominal(nominal.of, "OF", "A mismatch counts more between rare categories."),
         _nominal(nominal.lin, "LIN", "Shared information against all the information in both rows."),
-        _nominal(nominal.lin1, "LIN1", "Lin's measure over categories of similar frequency.", collapses=False),
+        _nominal(
+            nominal.lin1, "LIN1", "Lin's measure over categories of similar frequency.", collapses=False
+        ),
         _nominal(nominal.ve, "VE", "A match counts more in a variable of high entropy."),
         _nominal(nominal.vm, "VM", "A match counts more in a variable of high Gini mutability."),
         _nominal(nominal.goodall1, "G1", "A match counts more when few categories are as rare."),
@@ -95,9 +114,15 @@ MEASURES: dict[str, Measure] = {
         _nominal(nominal.goodall3, "G3", "A match counts more on a rare category."),
         _nominal(nominal.goodall4, "G4", "A match counts more on a frequent category."),
         _nominal(nominal.burnaby, None, "A mismatch counts more between categories of low odds."),
-        _nominal(nominal.gambaryan, None, "A match counts most on a half-and-half answer.", takes_weights=False),
-        _nominal(nominal.smirnov, None, "Weighs each answer against all other categories.", takes_weights=False),
-        _nominal(nominal.anderberg, None, "Rare matches and rare mismatches count most.", takes_weights=False),
+        _nominal(
+            nominal.gambaryan, None, "A match counts most on a half-and-half answer.", takes_weights=False
+        ),
+        _nominal(
+            nominal.smirnov, None, "Weighs each answer against all other categories.", takes_weights=False
+        ),
+        _nominal(
+            nominal.anderberg, None, "Rare matches and rare mismatches count most.", takes_weights=False
+        ),
         _binary(binary.smc, "SMC", "Simple matching on 0/1 variables."),
         _binary(binary.euclidean, "EUC", "The Euclidean distance on 0/1 variables."),
         _binary(binary.jaccard, "JAC", "Mismatches among the variables where either row has a 1."),

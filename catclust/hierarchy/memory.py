@@ -1,0 +1,42 @@
+"""How much memory the engine's work takes at its peak, worked out from the sizes of its arrays."""
+
+import numpy as np
+
+from catclust.hierarchy.lanes import WIDTH
+from catclust.hierarchy.linkages import find_linkage
+from catclust.hierarchy.plan import make_plan, precision_for
+from catclust.hierarchy.scorer import fusable_groups
+from catclust.measures import DistinctRows, Scores
+from catclust.runtime import thread_count
+
+
+def scan_bytes(scores: Scores, n_leaves: int, item_size: int, per_thread: int = 0) -> int:
+    """A fitted measure, its packed copies, and each thread's workspace."""
+    m = scores.margins
+    sizes = np.diff(m.starts)
+    groups = fusable_groups(sizes)
+    n_slots = sum(int(sizes[group].prod()) for group in groups)
+    n_quantities = 0 if scores.positions is None else scores.positions.shape[1]
+    workspace = WIDTH * (item_size * (len(scores.tables) * n_slots + n_quantities) + 8 * min(8192, n_leaves))
+    fitted = 8 * m.slots.size + 80 * len(m.cell_u)
+    return (
+        fitted
+        + n_leaves * (8 * len(groups) + 24 * n_quantities + 40)
+        + thread_count() * (workspace + per_thread)
+    )
+
+
+def tree_bytes(rows: DistinctRows, scores: Scores, linkage: str, collapse: bool) -> int:
+    n_rows = len(rows.index)
+    n_leaves = len(rows) if collapse else n_rows
+    item_size = np.dtype(precision_for(scores, find_linkage(linkage))).itemsize
+    plan = make_plan(scores, n_leaves, item_size)
+    side = min(n_leaves, plan.matrix_side)
+    matrix = side * (side + 2 * WIDTH) * item_size
+    rounds = 56 * plan.near_pairs if n_leaves > side else 0
+    return (
+        scan_bytes(scores, n_leaves, item_size)
+        + 200 * n_leaves
+        + max(matrix, rounds, 110 * n_rows)
+        + 24 * n_rows
+    )

@@ -85,7 +85,7 @@ def merge_all(matrix: Reals, counts: Floats, linkage: int, penalty: SizePenalty)
 @inner_kernel
 def _update(linkage: int, to_a: Lanes, to_b: Lanes, a: float, b: float, size: Lanes, height: float) -> Lanes:
     """Lance and Williams: the distance to a merged cluster. a and b are sizes for Ward, else shares."""
-    if linkage == SINGLE or linkage == COMPLETE:
+    if linkage in (SINGLE, COMPLETE):
         return pool(linkage, to_a, to_b, 1.0)
     if linkage == WARD:
         return ((a + size) * to_a + (b + size) * to_b - size * height) / (a + b + size)

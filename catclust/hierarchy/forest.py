@@ -64,29 +64,65 @@ def find_root(parents: Integers, node: int) -> int:
 @inner_kernel
 def cluster_distance(scorer: Scorer, forest: Forest, a: int, b: int, limit: float) -> tuple[float, int]:
     """The linkage distance of two roots, or any value above `limit` if it is; and the leaf pairs scored."""
-    linkage = forest.linkage
-    pooled, scored = empty_pool(linkage), 0
-    i = forest.first_leaves[a]
-    while i >= 0:
-        j = forest.first_leaves[b]
-        while j >= 0:
-            distance = pair_distance(scorer, np.uint64(i), np.uint64(j))
+    start = empty_pool(forest.linkage)
+    pooled, _, scored = _pool_leaves(scorer, forest, forest.first_leaves[a], b, start, limit)
+    return _from_pool(forest, a, b, pooled), scored
+
+
+@inner_kernel
+def grown_distance(
+    scorer: Scorer, forest: Forest, a: int, b: int, limit: float, old_a: int, old_b: int, old_distance: float
+) -> tuple[float, int]:
+    """The same for roots that grew from nodes whose distance is known: only the new leaves are scored."""
+    known = old_distance
+    if forest.linkage == WARD:
+        known = known * (1 / forest.sizes[old_a] + 1 / forest.sizes[old_b]) / 2
+        known += forest.spreads[old_a] + forest.spreads[old_b]
+    new_in_a = forest.next_leaves[forest.last_leaves[old_a]]
+    new_in_b = forest.next_leaves[forest.last_leaves[old_b]]
+    pooled = pool(forest.linkage, empty_pool(forest.linkage), known, 0.0)
+    pooled, weight_a, scored_a = _pool_leaves(scorer, forest, new_in_a, b, pooled, limit)
+    pooled, weight_b, scored_b = _pool_leaves(scorer, forest, new_in_b, old_a, pooled, limit)
+    pooled = pool(forest.linkage, pooled, known, (1 - weight_a) * (1 - weight_b))
+    return _from_pool(forest, a, b, pooled), scored_a + scored_b
+
+
+@inner_kernel
+def _pool_leaves(
+    scorer: Scorer, forest: Forest, leaf: int, node: int, pooled: float, limit: float
+) -> tuple[float, float, int]:
+    """Pool a root's leaves from `leaf` on against a node's. Also gives their weight and the pairs scored."""
+    linkage, weights = forest.linkage, forest.leaf_weights
+    end = forest.next_leaves[forest.last_leaves[node]]
+    weight, scored = 0.0, 0
+    while leaf >= 0 and not (linkage == COMPLETE and pooled > limit):
+        other = forest.first_leaves[node]
+        while other != end:
+            i, j = np.uint64(leaf), np.uint64(other)
+            distance = pair_distance(scorer, i, j)
             if linkage == WARD:
                 distance *= distance
-            pooled = pool(linkage, pooled, distance, forest.leaf_weights[i] * forest.leaf_weights[j])
+            pooled = pool(linkage, pooled, distance, weights[i] * weights[j])
             scored += 1
-            if linkage == COMPLETE and pooled > limit:
-                return pooled, scored
-            j = forest.next_leaves[j]
-        i = forest.next_leaves[i]
-    if linkage == WARD:
+            other = forest.next_leaves[j]
+        weight += weights[leaf]
+        leaf = forest.next_leaves[leaf]
+    return pooled, weight, scored
+
+
+@inner_kernel
+def _from_pool(forest: Forest, a: int, b: int, pooled: float) -> float:
+    if forest.linkage == WARD:
         pooled = ward_distance(pooled, forest.sizes[a], forest.spreads[a], forest.sizes[b], forest.spreads[b])
-    return pooled, scored
+    return pooled
 
 
 @inner_kernel
 def join(forest: Forest, a: int, b: int, distance: float, node: int) -> None:
     """Make `node` the root of the roots a and b, which are `distance` apart."""
+    # The larger one's leaves stay in front, so that a growing cluster keeps its first leaf.
+    if forest.sizes[b] > forest.sizes[a]:
+        a, b = b, a
     size = forest.sizes[a] + forest.sizes[b]
     share_a = 0.5 if forest.linkage == WEIGHTED else forest.sizes[a] / size
     share_b = 0.5 if forest.linkage == WEIGHTED else forest.sizes[b] / size

@@ -11,13 +11,11 @@ import heapq
 import numpy as np
 
 from catclust.compiling import kernel
-from catclust.hierarchy.forest import Forest, cluster_distance, find_root, join
+from catclust.hierarchy.forest import Forest, cluster_distance, find_root, grown_distance, join
 from catclust.hierarchy.linkages import SINGLE
 from catclust.hierarchy.near_pairs import NearPairs
 from catclust.hierarchy.scorer import Scorer
 from catclust.table import Floats, Integers
-
-_MEMORY_OF_PAIRS = 1 << 17
 
 
 @kernel
@@ -30,8 +28,9 @@ def merge_near_pairs(
     """
     n_nodes = len(forest.parents)
     merges, heights, n_merges = np.empty((most_merges, 2), np.int64), np.empty(most_merges), 0
-    # Many old pairs lead to the same two clusters. Forgetting one only repeats some work.
-    worked_out = np.zeros(min(_MEMORY_OF_PAIRS, 16 * n_nodes) | 1, np.int64)
+    # The latest distance worked out for two first leaves. A collision forgets one, which only repeats work.
+    n_places = len(near.distances) // 4 + 1
+    known_nodes, known_distances = np.zeros((n_places, 2), np.int32), np.empty(n_places)
     requeued = [(np.inf, 0)]
     taken = 0
 
@@ -63,12 +62,21 @@ def merge_near_pairs(
             n_merges += 1
             continue
 
-        key = max(root_a, root_b) << 32 | min(root_a, root_b)
-        place = np.uint32((key * 0x2545F4914F6CDD1D) >> 32) % np.uint32(len(worked_out))
-        if worked_out[place] != key:
-            worked_out[place] = key
+        first_a, first_b = forest.first_leaves[root_a], forest.first_leaves[root_b]
+        if first_a > first_b:
+            root_a, root_b, first_a, first_b = root_b, root_a, first_b, first_a
+        mixed = ((first_a << 32 | first_b) * 0x2545F4914F6CDD1D >> 32) & 0xFFFFFFFF
+        place = mixed * n_places >> 32
+        old_a, old_b = np.int64(known_nodes[place, 0]), np.int64(known_nodes[place, 1])
+        if old_a == root_a and old_b == root_b:
+            continue
+        if forest.first_leaves[old_a] == first_a and forest.first_leaves[old_b] == first_b:
+            known = known_distances[place]
+            distance, scored = grown_distance(scorer, forest, root_a, root_b, near.limit, old_a, old_b, known)
+        else:
             distance, scored = cluster_distance(scorer, forest, root_a, root_b, near.limit)
-            budget -= scored
-            if distance <= near.limit:
-                heapq.heappush(requeued, (distance, key))
+        known_nodes[place, 0], known_nodes[place, 1], known_distances[place] = root_a, root_b, distance
+        budget -= scored
+        if distance <= near.limit:
+            heapq.heappush(requeued, (distance, max(root_a, root_b) << 32 | min(root_a, root_b)))
     return merges[:n_merges], heights[:n_merges]

@@ -1,0 +1,56 @@
+"""From a survey file to an encoded table: `read` a Dataset, `select` its questions, `encode` a Table."""
+
+from catclust.reading.codebook import CategoryCount, Codebook, CodebookColumn, codebook, correct
+from catclust.reading.coding import encode_question
+from catclust.reading.dataset import Dataset
+from catclust.reading.encoding import as_table, encode, encode_profiles, encode_with_recipe
+from catclust.reading.limits import Limits
+from catclust.reading.options import (
+    ColumnOptions,
+    Correction,
+    Corrections,
+    ReadOptions,
+    TableOptions,
+    checked,
+)
+from catclust.reading.question import Question
+from catclust.reading.recipe import MISSING, UNSEEN, Recipe, Recoded, apply_recipe
+from catclust.reading.selection import Selection, select
+from catclust.reading.sources import parse_json, read
+
+__all__ = [
+    "MISSING",
+    "UNSEEN",
+    "CategoryCount",
+    "Codebook",
+    "CodebookColumn",
+    "ColumnOptions",
+    "Correction",
+    "Corrections",
+    "Dataset",
+    "Limits",
+    "Question",
+    "ReadOptions",
+    "Recipe",
+    "Recoded",
+    "Selection",
+    "TableOptions",
+    "apply_recipe",
+    "as_table",
+    "checked",
+    "codebook",
+    "correct",
+    "encode",
+    "encode_profiles",
+    "encode_question",
+    "encode_with_recipe",
+    "parse_json",
+    "read",
+    "select",
+    "warm_up",
+]
+
+
+def warm_up() -> None:
+    """Compile the scanner, and load what the first file would otherwise wait for."""
+    as_table("drink,size\ncafé,1\ntea,2\n".encode())

@@ -1,0 +1,149 @@
+"""JSON, JSON Lines, and the same shapes as Python objects."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import orjson
+import polars as pl
+
+from catclust.errors import InputError, LimitError, listing
+from catclust.notices import Notice
+from catclust.reading.cells import Cells, cells_of_texts, code_type
+from catclust.reading.dataset import LIST_SEPARATOR, Column, Dataset
+from catclust.reading.layout.assembly import dataset_of_columns
+from catclust.reading.limits import Limits
+from catclust.reading.spelling import text_of
+
+_SHAPES = 'Give a list of records, or {"columns": [...], "rows": [[...]]}.'
+_LISTS = (list, tuple, set, frozenset)
+
+
+def parse_json_text(data: bytes) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError as error:
+        raise _invalid_json(error, error.lineno) from None
+
+
+def read_json(data: bytes, limits: Limits) -> Dataset:
+    first, _, rest = data.lstrip().partition(b"\n")
+    if not (first.rstrip().endswith(b"}") and first.startswith(b"{") and rest.lstrip().startswith(b"{")):
+        del first, rest
+        return read_objects(parse_json_text(data), limits)
+    records = []
+    for number, line in enumerate(data.split(b"\n"), start=1):
+        try:
+            if line.strip():
+                records.append(orjson.loads(line))
+        except orjson.JSONDecodeError as error:
+            raise _invalid_json(error, number) from None
+        limits.check_shape(len(records), 1)
+    return read_objects(records, limits, "jsonl")
+
+
+def _invalid_json(error: orjson.JSONDecodeError, line: int) -> InputError:
+    if "depth" in error.msg:
+        return LimitError("json_too_deep", f"The JSON is nested too deeply, at line {line}.")
+    return InputError("invalid_json", f"Invalid JSON at line {line}, column {error.colno}: {error.msg}.")
+
+
+def read_objects(table: Any, limits: Limits, format: str = "json") -> Dataset:
+    notices: list[Notice] = []
+    if isinstance(table, Mapping) and "columns" in table and "rows" in table:
+        named = _transposed(table["columns"], table["rows"], limits, notices)
+        n_rows = len(table["rows"])
+    elif isinstance(table, list | tuple):
+        for number, record in enumerate(table, start=1):
+            if not isinstance(record, dict) and record is not None:
+                raise InputError(
+                    "not_a_table", f"Row {number} is not a record of names and answers. {_SHAPES}"
+                )
+        named, n_rows = _fields(table, "", limits), len(table)
+    else:
+        raise InputError("not_a_table", f"The data is not a table. {_SHAPES}")
+    columns = []
+    for name, values in named:
+        for column in columns_of_values(name, values, limits):
+            columns.append(column)
+            limits.check_shape(n_rows, len(columns))
+    return dataset_of_columns(columns, format, notices=notices)
+
+
+def _transposed(
+    names: Any, rows: Any, limits: Limits, notices: list[Notice]
+) -> Iterator[tuple[str, Sequence[Any]]]:
+    if not isinstance(names, list | tuple) or not isinstance(rows, list | tuple):
+        raise InputError("not_a_table", f"`columns` and `rows` must both be lists. {_SHAPES}")
+    if any(isinstance(name, (dict, *_LISTS)) for name in names):
+        raise InputError("not_a_table", "`columns` must be a list of names.")
+    limits.check_shape(len(rows), len(names))
+    short = []
+    for number, row in enumerate(rows, start=1):
+        if not isinstance(row, list | tuple):
+            raise InputError("not_a_table", f"Row {number} is not a list of cells. {_SHAPES}")
+        if len(row) > len(names):
+            raise InputError(
+                "row_too_long", f"Row {number} has {len(row)} cells, but `columns` has {len(names)}."
+            )
+        if len(row) < len(names):
+            short.append(number)
+    if short:
+        message = f"Rows with fewer cells than `columns` were padded with empty cells: row {listing(short)}."
+        notices.append(Notice("short_rows_padded", message))
+        rows = [[*row, *[None] * (len(names) - len(row))] for row in rows]
+    flat = list(chain.from_iterable(rows))
+    return ((text_of(name), flat[place :: len(names)]) for place, name in enumerate(names))
+
+
+def _fields(records: Sequence[Any], prefix: str, limits: Limits) -> Iterator[tuple[str, Sequence[Any]]]:
+    records = [record if isinstance(record, dict) else {} for record in records]
+    keys = dict.fromkeys(chain.from_iterable(records))
+    limits.check_shape(len(records), len(keys))
+    return ((f"{prefix}{key}", [record.get(key) for record in records]) for key in keys)
+
+
+def columns_of_values(name: str, values: Sequence[Any], limits: Limits, depth: int = 1) -> Iterator[Column]:
+    """One column, or one for each field of nested objects. A list is a multi-select answer."""
+    if depth > limits.json_depth:
+        message = f"Column {name[:100]!r} is nested deeper than the limit of {limits.json_depth} levels."
+        raise LimitError("json_too_deep", message)
+    try:
+        distinct = dict.fromkeys(values)
+    except TypeError:
+        distinct = None
+    if distinct is not None and not any(isinstance(value, _LISTS) for value in distinct):
+        yield Column(name, _plain_cells(values, distinct))
+        return
+    if any(isinstance(value, dict) for value in values):
+        for field, nested in _fields(values, f"{name}.", limits):
+            yield from columns_of_values(field, nested, limits, depth + 1)
+        values = [None if isinstance(value, dict) else value for value in values]
+        if all(value is None or value == "" for value in values):
+            return
+    texts = [_joined(name, number, value) for number, value in enumerate(values, start=1)]
+    has_lists = any(isinstance(value, _LISTS) for value in values)
+    yield Column(name, cells_of_texts(texts), separator=LIST_SEPARATOR if has_lists else None)
+
+
+def _plain_cells(values: Sequence[Any], distinct: dict[Any, Any]) -> Cells:
+    # Python takes True and 1 for one key, so a column that may hold both goes cell by cell.
+    if (0 in distinct or 1 in distinct) and {bool} < set(map(type, values)) - {type(None), str}:
+        return cells_of_texts([text_of(value) for value in values])
+    code_of_text: dict[str, int] = {}
+    code_of = {value: code_of_text.setdefault(text_of(value), len(code_of_text)) for value in distinct}
+    codes = np.fromiter(map(code_of.__getitem__, values), code_type(len(code_of_text)), len(values))
+    return Cells(pl.Series(list(code_of_text), dtype=pl.String), codes)
+
+
+def _joined(name: str, number: int, value: Any) -> str:
+    if not isinstance(value, _LISTS):
+        return text_of(value)
+    if any(isinstance(item, (dict, *_LISTS)) for item in value):
+        raise InputError(
+            "nested_list",
+            f"Row {number} of column {name!r} is a list of lists or objects. "
+            "A list in a cell must hold the plain options of a multi-select answer.",
+        )
+    return LIST_SEPARATOR.join(text for item in value if (text := text_of(item)))

@@ -1,0 +1,124 @@
+"""Multi-select answers joined in one cell: telling them from plain answers, and taking them apart."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from itertools import pairwise
+
+from catclust.reading.spelling import key_of
+
+Glue = Collection[tuple[str, str]]
+"""The keys of neighbouring pieces that are one option with a comma in it."""
+
+_SEPARATORS = (";", "|", ",")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+
+
+def options_in(text: str, separator: str, glue: Glue = ()) -> list[str]:
+    pieces = _pieces(text, separator)
+    if not glue:
+        return [piece.strip() for piece in pieces]
+    options = pieces[:1]
+    for piece, pair in zip(pieces[1:], pairwise(map(key_of, pieces)), strict=True):
+        if pair in glue:
+            options[-1] += separator + piece
+        else:
+            options.append(piece)
+    return [option.strip() for option in options]
+
+
+def _pieces(text: str, separator: str) -> list[str]:
+    """Split, except within brackets and within numbers such as $25,000."""
+    if separator.strip() == "," and not text.replace(",", "").isdigit():
+        text = _THOUSANDS.sub("\0", text)
+    pieces: list[str] = []
+    depth = 0
+    balanced = separator in (",", ", ", ";") and "(" in text and text.count("(") == text.count(")")
+    for piece in text.split(separator):
+        if depth > 0:
+            pieces[-1] += separator + piece
+        elif piece.strip():
+            pieces.append(piece)
+        if balanced:
+            depth += piece.count("(") - piece.count(")")
+    return [piece.replace("\0", ",") for piece in pieces]
+
+
+def find_glue(counts: Mapping[str, int], separator: str) -> set[tuple[str, str]]:
+    """An option's pieces occur only together: the first never ends a cell, the second follows no other."""
+    if separator.strip() != ",":
+        return set()
+    total: Counter[str] = Counter()
+    pairs: Counter[tuple[str, str]] = Counter()
+    for text, count in counts.items():
+        keys = [key_of(piece) for piece in _pieces(text, separator)]
+        for key in keys:
+            total[key] += count
+        for pair in pairwise(keys):
+            pairs[pair] += count
+    # Write-ins may happen to repeat a piece, hence the slack.
+    bound = {
+        (first, second)
+        for (first, second), count in pairs.items()
+        if (count >= 0.9 * total[second] or second.startswith(("or ", "and ", "but ", "etc", "such as ")))
+        and not second.isdigit()
+    }
+    continued: Counter[str] = Counter()
+    for pair in bound:
+        continued[pair[0]] += pairs[pair]
+    return {pair for pair in bound if continued[pair[0]] >= 0.9 * total[pair[0]]}
+
+
+def find_separator(counts: Mapping[str, int]) -> str | None:
+    """The separator under which a column's answers are combinations of a few recurring options."""
+    everything = "".join(counts)
+    for separator in _SEPARATORS:
+        if separator in everything and _combines_options(counts, separator):
+            return separator
+    return None
+
+
+def _combines_options(counts: Mapping[str, int], separator: str) -> bool:
+    glue = find_glue(counts, separator)
+    answers = [
+        ([key_of(option) for option in options_in(text, separator, glue)], n) for text, n in counts.items()
+    ]
+    mentions: Counter[str] = Counter()
+    places = defaultdict(set)
+    for options, count in answers:
+        for place, option in enumerate(options):
+            mentions[option] += count
+            places[option].add("alone" if len(options) == 1 else "later" if place else "first")
+    if len({frozenset(options) for options, _ in answers}) < 2:
+        return False  # A ranking lists every option.
+    if separator == ";" and all(text.rstrip().endswith(";") for text in counts):
+        return len(mentions) <= 20 or _few_options_cover(mentions)
+    # `Yes, often` and `Austin, TX` keep each piece in its place; options move about.
+    moving = sum("later" in seen and len(seen) > 1 for seen in places.values())
+    if not moving or not _few_options_cover(mentions):
+        return False
+    if separator != ",":
+        return True
+    if all(re.fullmatch(r"[-+]?[\d.]+%?|na|n/a", option) for option in mentions):
+        return _are_codes([options for options, _ in answers], moving)
+    both_alone_too = any(len(each) > 1 and all("alone" in places[o] for o in each) for each, _ in answers)
+    return moving > 1 or both_alone_too
+
+
+def _few_options_cover(mentions: Counter[str]) -> bool:
+    if mentions.total() < 50:
+        return len(mentions) <= 0.75 * mentions.total()
+    commonest = sum(count for _, count in mentions.most_common(50) if count > 1)
+    return commonest >= 0.8 * mentions.total()
+
+
+def _are_codes(answers: list[list[str]], moving: int) -> bool:
+    """`1,3,4` lists option codes, while `1,5` may be a decimal and `1,500,000` is one number."""
+    joined = [options for options in answers if len(options) > 1]
+    if not all(option.isdigit() and len(option) < 10 for options in joined for option in options):
+        return False
+    if all(len(option) == 3 for options in joined for option in options[1:]):
+        return all(len(options[0]) == 3 for options in joined) and any(len(each) > 2 for each in joined)
+    if any(len(options) > 2 for options in joined):
+        return True
+    return moving > 1 and all(0 < int(first) < int(second) < 25 for first, second in joined)

@@ -1,0 +1,158 @@
+"""A question: one column, or the several columns of a multi-select, with all that is known about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catclust.errors import InputError, listing
+from catclust.reading.cells import Cells, NumberCells, Rows, recode, rows_with
+from catclust.reading.dataset import Column
+from catclust.reading.numbers import is_not_finite, values_of
+from catclust.reading.options import Role
+from catclust.reading.spelling import key_of, number_of, text_of
+from catclust.table import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    name: str
+    columns: tuple[Column, ...]
+    label: str | None = None
+    role: Role = "nominal"
+    declared: bool = False
+    """Whether the caller gave the role."""
+    reason: str | None = None
+    """What a role that was not given rests on."""
+    spread: bool = False
+    """Whether each column is one option, ticked or not."""
+    missing_values: tuple[str, ...] = ()
+    missing_given: bool = False
+    """Whether the caller listed this question's missing values, if only as an empty list."""
+    order: tuple[str, ...] | None = None
+    separator: str | None = None
+    bins: int | list[float] | None = None
+    decimal_mark: str | None = None
+    case_sensitive: bool = False
+    _memo: dict[str, Any] = field(default_factory=dict, repr=False)
+    """Shared by the copies that differ only in role, so that guessing and encoding read the texts once."""
+
+    @property
+    def column(self) -> Column:
+        return self.columns[0]
+
+    @property
+    def cells(self) -> Cells:
+        return self.columns[0].cells
+
+    def key(self, text: str) -> str:
+        return key_of(text, self.case_sensitive)
+
+    @cached_property
+    def missing_keys(self) -> frozenset[str]:
+        """Missing values may be given by code where the cells hold labels."""
+        keys = {"", *map(self.key, self.missing_values)}
+        return frozenset(
+            keys | {self.key(text) for text, code in self.column.value_codes.items() if code in keys}
+        )
+
+    @property
+    def keys(self) -> list[str]:
+        """The key of each of the column's texts; empty for a missing answer."""
+        if "keys" not in self._memo:
+            keys = map(self.key, self.cells.texts.to_list())
+            self._memo["keys"] = ["" if key in self.missing_keys else key for key in keys]
+        return self._memo["keys"]  # type: ignore[no-any-return]
+
+    @cached_property
+    def is_answer(self) -> NDArray[np.bool_]:
+        """Which of the column's texts are not missing."""
+        if len(self.cells.texts) > 200 and len(self.missing_keys) == 1:
+            return ~self.cells.blank
+        return np.array([key != "" for key in self.keys], dtype=np.bool_)
+
+    def answer_counts(self, most: int = 3_000) -> dict[str, int]:
+        """How often each text occurs, missing answers aside. Of very many texts, a fair sample."""
+        return {text: n for text, n in self.cells.sample(most).items() if not self._is_missing(text)}
+
+    def _is_missing(self, text: str) -> bool:
+        return len(self.missing_keys) > 1 and self.key(text) in self.missing_keys
+
+    @cached_property
+    def values(self) -> Floats:
+        """The number or declared rank of each of the column's texts; NaN for words and missing answers."""
+        if self.order is None:
+            return np.where(self.is_answer, values_of(self.column, self.decimal_mark), np.nan)
+        ranks = {self.key(answer): rank for rank, answer in enumerate(self.order, start=1)}
+        for text, code in self.column.value_codes.items():
+            if code in ranks:
+                ranks.setdefault(self.key(text), ranks[code])
+        return np.array([ranks.get(key, np.nan) if key else np.nan for key in self.keys], dtype=np.float64)
+
+    def words(self) -> list[str]:
+        """The answers that have no number or rank."""
+        wordy = np.isnan(self.values) & self.is_answer & (self.cells.counts > 0)
+        return sorted(self.cells.texts.filter(wordy).to_list()) if wordy.any() else []
+
+    def numbers(self) -> NDArray[Any] | None:
+        """Each row's number or rank, with NaN where it is missing. None if the answers are words."""
+        if self.spread or self.role == "multi_select":
+            return None
+        if isinstance(self.cells, NumberCells) and self.order is None:
+            return self._given_numbers(self.cells.values)
+        words = self.words()
+        if words and all(map(is_not_finite, words)) and np.isfinite(self.values).any():
+            raise self._not_finite(words[0])
+        if words and self.declared and self.role in ("ordinal", "numeric"):
+            raise self.unplaced(words)
+        return None if words else recode(self.cells.codes, self.values)
+
+    def _given_numbers(self, values: NDArray[Any]) -> NDArray[Any]:
+        codes = [number for key in self.missing_keys if (number := number_of(key)) is not None]
+        codes += [float(key) for key in self.missing_keys if key in ("inf", "-inf")]
+        if codes:
+            values = np.where(np.isin(values, codes), np.nan, values)
+        if values.dtype.kind == "f" and np.isinf(values).any():
+            raise self._not_finite(text_of(values[np.isinf(values)][0]))
+        return values
+
+    def _not_finite(self, text: str) -> InputError:
+        message = f"Column {self.name!r} holds {text!r} among its numbers. List it in `missing_values`."
+        return InputError("not_finite", message)
+
+    def unplaced(self, words: list[str]) -> InputError:
+        """The error for answers that have no place on a declared scale."""
+        if self.role == "numeric":
+            message = f"Column {self.name!r} is numeric, but holds {listing(words, 5)}."
+            return InputError("not_a_number", f"{message} List such answers in `missing_values`.")
+        message = f"Column {self.name!r} is ordinal, but {listing(words, 5)} have no place in its order."
+        return InputError("unordered_answer", f"{message} List them in its `order` or in `missing_values`.")
+
+    def take(self, rows: Rows) -> "Question":
+        columns = tuple(replace(column, cells=column.cells.take(rows)) for column in self.columns)
+        return replace(self, columns=columns, _memo={})
+
+    def part(self, column: Column) -> "Question":
+        """One of a spread question's columns, on its own."""
+        missing = (*self.missing_values, *column.missing_values)
+        return Question(
+            column.name,
+            (column,),
+            column.label,
+            missing_values=missing,
+            missing_given=self.missing_given,
+            case_sensitive=self.case_sensitive,
+        )
+
+
+def answered_rows(questions: Sequence[Question]) -> NDArray[np.bool_]:
+    """The rows that answer any of the questions. An explicit "not ticked" is an answer."""
+    parts = (
+        question.part(each) if question.spread else question
+        for question in questions
+        for each in question.columns
+    )
+    return rows_with(((part.cells, part.is_answer) for part in parts), len(questions[0].cells))

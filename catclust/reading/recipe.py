@@ -1,0 +1,154 @@
+"""Coding new rows as a table was coded. Nothing is guessed from the new rows, which may be just one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catclust.errors import InputError, listing
+from catclust.reading.bins import bin_of
+from catclust.reading.cells import recode
+from catclust.reading.coding import Coding, as_one_column
+from catclust.reading.dataset import LIST_SEPARATOR, Column, Dataset
+from catclust.reading.limits import DEFAULT_LIMITS, Limits
+from catclust.reading.multiselect import options_of
+from catclust.reading.numbers import decimal_mark
+from catclust.reading.question import Question
+from catclust.reading.spelling import NO, YES, key_of
+
+Recipe = dict[str, Any]
+Signed = NDArray[np.int32]
+MISSING, UNSEEN = -1, -2
+_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Recoded:
+    codes: Signed
+    """Rows by the table's variables, column-major: a code, MISSING or UNSEEN."""
+    absent_columns: list[str]
+    """The questions that the new rows do not have. They are MISSING throughout."""
+
+
+def recipe_of(questions: Sequence[Question], codings: Sequence[Coding]) -> Recipe:
+    entries = []
+    for question, coding in zip(questions, codings, strict=True):
+        entry = {
+            "name": question.name,
+            "case_sensitive": question.case_sensitive,
+            "missing_values": sorted(question.missing_keys - {""}),
+            **coding.rule,
+        }
+        if question.spread:
+            entry["columns"] = [
+                {key: getattr(column, key) for key in ("name", "option", "ticked_by_text", "missing_values")}
+                for column in question.columns
+            ]
+        elif question.column.value_codes:
+            entry["value_codes"] = question.column.value_codes
+        if question.role == "multi_select":
+            entry["separator"] = None if question.separator == LIST_SEPARATOR else question.separator
+        if question.role == "numeric":
+            entry["decimal_mark"] = question.decimal_mark or decimal_mark(question.cells.sample())
+            entry["order"] = question.order and list(question.order)
+        entries.append(entry)
+    return {"version": _VERSION, "questions": entries}
+
+
+def apply_recipe(recipe: Recipe, dataset: Dataset, *, limits: Limits = DEFAULT_LIMITS) -> Recoded:
+    """Columns are found by name, in any order. A multi-select may come joined, spread or as lists."""
+    entries = recipe["questions"]
+    widths = [len(entry["options"]) if entry["kind"] == "options" else 1 for entry in entries]
+    limits.check_shape(dataset.n_rows, sum(widths))
+    codes = np.full((dataset.n_rows, sum(widths)), MISSING, dtype=np.int32, order="F")
+    columns: dict[str, list[Column]] = {}
+    for column in dataset.columns:
+        for name in filter(None, {column.name, column.question}):
+            columns.setdefault(name, []).append(column)
+    columns = {key_of(name): found for name, found in columns.items()} | columns
+    absent = []
+    for entry, width, end in zip(entries, widths, np.cumsum(widths), strict=True):
+        question = _find(entry, columns)
+        if question is None:
+            absent.append(entry["name"])
+        elif entry["kind"] == "options":
+            _fill_options(entry, question, limits, codes[:, end - width : end])
+        else:
+            codes[:, end - 1] = _codes(
+                entry, as_one_column(question, limits) if question.spread else question
+            )
+    if len(absent) == len(entries):
+        raise InputError(
+            "no_shared_columns", f"The rows have none of the model's columns: {listing(absent)}."
+        )
+    return Recoded(codes, absent)
+
+
+def _find(entry: dict[str, Any], columns: dict[str, list[Column]]) -> Question | None:
+    def named(name: str) -> list[Column]:
+        return columns.get(name) or columns.get(key_of(name), [])
+
+    found = [
+        replace(named(part["name"])[0], **part) for part in entry.get("columns", ()) if named(part["name"])
+    ]
+    spread = bool(found)
+    if not found:
+        found = named(entry["name"])
+        if not found:
+            return None
+        spread = key_of(found[0].name) != key_of(entry["name"])
+    first = found[0]
+    return Question(
+        entry["name"],
+        (replace(first, value_codes=first.value_codes or entry.get("value_codes", {})), *found[1:]),
+        spread=spread,
+        missing_values=(*entry["missing_values"], *(() if spread else first.missing_values)),
+        order=entry.get("order"),
+        separator=first.separator or entry.get("separator"),
+        case_sensitive=entry["case_sensitive"],
+    )
+
+
+def _codes(entry: dict[str, Any], question: Question) -> Signed:
+    known = {"": MISSING, **entry["codes"]}
+    if entry["kind"] == "bins":
+        mark = decimal_mark(question.cells.sample()) or entry["decimal_mark"]
+        values = replace(question, decimal_mark=mark).values
+        bin_codes = np.array(
+            [UNSEEN if code is None else code for code in entry["bin_codes"]], dtype=np.int32
+        )
+        new_codes = bin_codes[bin_of(values, entry["cut_points"])]
+        for code in np.flatnonzero(np.isnan(values)).tolist():
+            key = question.key(question.cells.texts[code])
+            new_codes[code] = known.get("" if key in question.missing_keys else key, UNSEEN)
+        return recode(question.cells.codes, new_codes)
+    if known[""] != MISSING:
+        # A ticked/blank column may come back with explicit marks.
+        known = dict.fromkeys(NO, 0) | dict.fromkeys(YES, 1) | known
+    for text, code in entry.get("value_codes", {}).items():
+        if question.key(text) in known:
+            known.setdefault(code, known[question.key(text)])
+    return recode(question.cells.codes, np.array([known.get(key, UNSEEN) for key in question.keys], np.int32))
+
+
+def _fill_options(entry: dict[str, Any], question: Question, limits: Limits, codes: Signed) -> None:
+    glue = {(first, second) for first, second in entry["glue"]}
+    rules = entry["options"]
+    place_of = {key: place for place, rule in enumerate(rules) for key in rule["keys"] or ()}
+    write_ins = next((place for place, rule in enumerate(rules) if rule["keys"] is None), None)
+    ticked = np.zeros(codes.shape, dtype=np.bool_, order="F")
+    answered = np.zeros(len(codes), dtype=np.bool_)
+    for option in options_of(question, limits, glue, known=place_of):
+        answered |= option.ticked
+        place = place_of.get(option.keys[0], write_ins)
+        if place is not None:
+            ticked[:, place] |= option.ticked
+    only_unseen = answered & ~ticked.any(axis=1)
+    for place, rule in enumerate(rules):
+        absent, present = (
+            UNSEEN if rule[state] is None else rule[state] for state in ("not_ticked", "ticked")
+        )
+        codes[answered, place] = np.where(ticked[answered, place], present, absent)
+    codes[only_unseen] = UNSEEN

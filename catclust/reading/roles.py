@@ -1,0 +1,176 @@
+"""What a column is, where neither the caller nor the platform said: by its name, form and distinctness."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from catclust.reading.cells import NumberCells
+from catclust.reading.joined import find_separator
+from catclust.reading.numbers import values_of
+from catclust.reading.options import Role
+from catclust.reading.question import Question
+from catclust.reading.spelling import NO, YES, key_of, number_of
+
+DISTINCT_FROM_ROWS = 50
+DISTINCT_SHARE = 0.9
+FRACTIONS_BINNED_ABOVE = 20
+
+Guess = tuple[Role, str]
+
+_WHO = "(resp|respondent|response|record|case|participant|subject|submission|interview|panelist|row|user)"
+_SURE_ID = re.compile(rf"id|uuid|guid|{_WHO} ?(id|no|nr|num|number)")
+_LIKELY_ID = re.compile(rf"(.* )?(id|uuid|guid)|id .*|{_WHO}|#|no|nr|[us]id|index|serial|token|unnamed 0")
+_SURE_WEIGHT = re.compile(r"(survey |sample |sampling |final |case |post |design |p)?(weights?|wt|wgt|wght)")
+_LIKELY_WEIGHT = re.compile(r".*(weight|wgt|wght|gewicht|poids|pond).*|(.* )?wt.*|.*wt")
+_TIME = re.compile(r"(.* )?time ?stamp|(created|updated|submitted|started|completed) (at|on)|zeitstempel")
+_DURATION = re.compile(r"duration( in)?( seconds| secs?)|(interview|survey) (duration|length|time)|loi")
+_CONTACT = re.compile(
+    r"(.* )?(e ?mail|phone|telephone|mobile|cell ?phone|ip)( address| addr| number| no)?"
+    r"|((what is )?(your|first|last|full|given|family|user|contact|respondent) )*(sur|first|last|user)?name"
+    r"|((home|street|postal|mailing|your) )?address|(location |gps )?(lat|latitude|lon|lng|long|longitude)"
+)
+_WRITE_IN = re.compile(r".*please (specify|explain|describe)( below)?|.* (other )?(text|specify|verbatim)")
+_COMMENT = re.compile(r"(.* )?(comments?|feedback|remarks?|notes?|suggestions?|other|open ended)( \d+)?")
+
+_MONTH = r"[^\W\d]{3,10}\.?"
+_DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
+    rf"|\d\d?\.?[- ]{_MONTH}[- ](\d{{4}}|\d\d(?= \d))|\d\d?-[a-z]{{3}}-\d\d|{_MONTH} \d\d?,? \d{{4}}"
+)
+_FORMS: tuple[tuple[str, Guess], ...] = (
+    (
+        rf"([a-z]{{3,9}},? )?({_DATE})([T ,]+(at )?\d\d?[:.]\d\d.{{0,30}})?",
+        ("timestamp", "dates or times"),
+    ),
+    (r"[^@\s]{1,64}@[\w-]{1,63}(\.[\w-]{1,63})+", ("contact", "e-mail addresses")),
+    (r"\d{1,3}(\.\d{1,3}){3}", ("contact", "IP addresses")),
+    (r"\+\d[\d ()./-]{8,18}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}", ("contact", "phone numbers")),
+    (r"(uuid:)?\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?", ("id", "UUIDs")),
+    (r"(?=\d*[a-f])[\da-f]{24,64}|R_[a-z\d]{15}", ("id", "generated keys")),
+)
+
+
+def with_guessed_role(question: Question, n_respondents: int, quantities: bool) -> Question:
+    """With `quantities`, numbers are numeric, and only their name can leave them out."""
+    guess = _by_name(question)
+    if guess is None and quantities and isinstance(question.cells, NumberCells):
+        return replace(question, role="numeric")
+    counts = question.answer_counts(200)
+    guess = guess or _by_form(counts)
+    if guess is None or guess[0] == "free_text":
+        separator = find_separator(counts if len(question.cells.texts) <= 200 else question.answer_counts())
+        if separator:
+            reason = f"its answers are options joined by {separator!r}"
+            return replace(question, role="multi_select", separator=separator, reason=reason)
+    if guess is None and quantities and counts and (share := _share_of_numbers(question)) > 0.8:
+        return replace(question, role="numeric" if share == 1 or has_many_fractions(question) else "nominal")
+    if guess is None and has_many_fractions(question):
+        guess = "numeric", f"fractional numbers with over {FRACTIONS_BINNED_ABOVE} distinct values"
+    guess = guess or _by_distinctness(question, counts, n_respondents)
+    return replace(question, role=guess[0], reason=guess[1]) if guess else question
+
+
+def words_of(name: str) -> str:
+    """`RespondentID` and `respondent_id` as `respondent id`."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def _by_name(question: Question) -> Guess | None:
+    """Most names count only with fitting answers: `party_id` and `email` may well be questions."""
+    name = words_of(question.name)[-80:]
+    if _SURE_ID.fullmatch(name) and not _is_yes_no(question):
+        return "id", "named as an id"
+    if _LIKELY_ID.fullmatch(name) and _distinct_share(question) > DISTINCT_SHARE and not _is_yes_no(question):
+        return "id", "named as an id"
+    is_sure = _SURE_WEIGHT.fullmatch(name)
+    if (is_sure or _LIKELY_WEIGHT.fullmatch(name)) and _share_of_numbers(question) > 0.8:
+        values = _numbers(question)
+        if is_sure or ((values % 1).any() and values.min() >= 0 and 0.2 < np.median(values) < 2):
+            return "weight", "named as a weight"
+    if _TIME.fullmatch(name) and _distinct_share(question) > 0.5:
+        return "timestamp", "named as a timestamp"
+    if _DURATION.fullmatch(name) and _share_of_numbers(question) > 0.8:
+        return "metadata", "named as the length of the interview"
+    if _CONTACT.fullmatch(name) and _distinct_share(question) > 0.5 and not _is_scale(question):
+        return "contact", "named as contact details"
+    is_open = _WRITE_IN.fullmatch(name) or (
+        _COMMENT.fullmatch(name) and _mean_words(question.answer_counts(200)) > 2
+    )
+    if is_open and _distinct_share(question) > 0.5 and not _is_scale(question):
+        return "free_text", "named as an open answer"
+    return None
+
+
+def _by_form(counts: dict[str, int]) -> Guess | None:
+    if not counts or max(map(len, counts)) < 6:
+        return None
+    # Every form but prose has a digit or an @, which spares most columns the patterns.
+    candidates = [text.strip() for text in counts if len(text) < 100 and re.search(r"[\d@]", text)]
+    for pattern, (role, what) in _FORMS if 2 * len(candidates) >= len(counts) else ():
+        matching = sum(bool(re.fullmatch(pattern, text, re.IGNORECASE)) for text in candidates)
+        if matching >= (0.5 if role == "contact" else 0.75) * len(counts):
+            return role, f"holds {what}"
+    if len(counts) > DISTINCT_SHARE * sum(counts.values()) and _mean_words(counts) > 15:
+        return "free_text", "holds long passages, each different"
+    return None
+
+
+def has_many_fractions(question: Question) -> bool:
+    if len(question.cells.texts) <= FRACTIONS_BINNED_ABOVE or _share_of_numbers(question) < 0.8:
+        return False
+    distinct = np.unique(_numbers(question))
+    return len(distinct) > FRACTIONS_BINNED_ABOVE and bool((distinct % 1).any())
+
+
+def _by_distinctness(question: Question, counts: dict[str, int], n_respondents: int) -> Guess | None:
+    if n_respondents < DISTINCT_FROM_ROWS or len(counts) < 5:
+        return None
+    share = _distinct_share(question)
+    is_prose = _mean_words(counts) >= 2
+    if share > DISTINCT_SHARE and (is_prose or len(counts) >= 10):
+        is_complete = question.cells.counts[question.is_answer].sum() > DISTINCT_SHARE * n_respondents
+        role: Role = "free_text" if is_prose or not is_complete else "id"
+        if role == "free_text" and _share_of_numbers(question) > 0.8:
+            role = "ignored"
+        return role, f"over {DISTINCT_SHARE:.0%} of its answers are distinct"
+    # Open questions draw many short repeats ("none", "no"), so they fall short of that share.
+    singles = sum(count == 1 for count in counts.values())
+    if is_prose and share > 0.25 and singles >= max(20, 0.75 * len(counts)):
+        return "free_text", "most of its wordings occur only once"
+    return None
+
+
+def _distinct_share(question: Question) -> float:
+    counts = question.cells.counts[question.is_answer]
+    n_distinct = int(np.count_nonzero(counts))
+    if n_distinct <= 1_000:
+        n_distinct = len({question.key(text) for text in question.answer_counts()})
+    return float(n_distinct / counts.sum()) if n_distinct > 1 else 0.0
+
+
+def _mean_words(counts: dict[str, int]) -> float:
+    # Chinese and Japanese have no spaces; two of their characters make about one word.
+    words = (len(text.split()) + len(re.findall("[\u3040-\u9fff]", text)) / 2 for text in counts)
+    return sum(words) / max(len(counts), 1)
+
+
+def _numbers(question: Question) -> np.ndarray:
+    values = values_of(question.column, question.decimal_mark, strict=False)
+    return values[np.isfinite(values) & question.is_answer & (question.cells.counts > 0)]
+
+
+def _share_of_numbers(question: Question) -> float:
+    """Among the distinct answers."""
+    if not any(character.isdigit() for text in question.answer_counts(200) for character in text[:5]):
+        return float(bool(question.order or question.column.value_codes) and not question.words())
+    return len(_numbers(question)) / int(np.count_nonzero(question.cells.counts[question.is_answer]))
+
+
+def _is_yes_no(question: Question) -> bool:
+    return {key_of(text) for text in question.answer_counts(200)} <= (YES | NO) - {"0", "1"}
+
+
+def _is_scale(question: Question) -> bool:
+    keys = {key_of(text) for text in question.answer_counts(200)}
+    return all(key in YES or key in NO or (len(key) <= 2 and number_of(key) is not None) for key in keys)

@@ -1,0 +1,157 @@
+"""The questions that an analysis uses, and what became of the other columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from catclust.errors import InputError, listing
+from catclust.notices import ExcludedColumn, Notice
+from catclust.reading.cells import NumberCells
+from catclust.reading.dataset import Dataset
+from catclust.reading.multiselect import ticks_among
+from catclust.reading.options import QUESTION_ROLES, ColumnOptions, TableOptions
+from catclust.reading.question import Question, answered_rows
+from catclust.reading.questionnaire import Questionnaire
+from catclust.reading.roles import has_many_fractions
+from catclust.table import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    questionnaire: Questionnaire
+    questions: tuple[Question, ...]
+    profiles: tuple[Question, ...]
+    """Described, but not clustered."""
+    id_column: str | None
+    """As given, or else the first column recognised as an id."""
+    label: Question | None
+    weights: Floats | None
+    """One for each input row."""
+    missing: str
+    excluded_columns: tuple[ExcludedColumn, ...]
+    notices: tuple[Notice, ...]
+
+    @property
+    def n_rows(self) -> int:
+        return self.questionnaire.dataset.n_rows
+
+    def question(self, name: str) -> Question:
+        """Any column of the dataset, whether or not it is in use."""
+        return _brought_back(self.questionnaire.question(name))
+
+    def ids(self) -> list[str] | None:
+        """Each input row's id, as the file spells it."""
+        if self.id_column is None:
+            return None
+        cells = self.questionnaire.question(self.id_column).cells
+        return cells.texts.str.strip_chars().gather(cells.codes).to_list()
+
+
+def select(
+    dataset: Dataset,
+    options: ColumnOptions | None = None,
+    *,
+    weight_column: str | None = None,
+    profile_columns: Sequence[str] | None = (),
+    quantities: bool = False,
+) -> Selection:
+    """Apply the options to a dataset. With `quantities`, a column of numbers is numeric, however distinct."""
+    options = options or TableOptions()
+    questionnaire = Questionnaire(dataset, options, quantities)
+    resolve = questionnaire.resolve
+    aside = {resolve(name): "named in `exclude`" for name in options.exclude or ()}
+    profiles = list(dict.fromkeys(map(resolve, profile_columns or ())))
+    aside |= dict.fromkeys(profiles, "described as a profile column")
+    purposes = {
+        "id_column": options.id_column,
+        "label_column": options.label_column,
+        "weight_column": weight_column,
+    }
+    aside |= {resolve(name): f"used as `{option}`" for option, name in purposes.items() if name is not None}
+
+    named = None if options.columns is None else set(map(resolve, options.columns))
+    used, excluded, found_ids = [], [], []
+    for question in questionnaire.questions(without=aside):
+        if question.role == "id":
+            found_ids.append(question.name)
+        for each in _as_named(question, named, questionnaire):
+            if reason := _reason_to_leave_out(each, named):
+                excluded.append(ExcludedColumn(each.name, reason))
+            else:
+                used.append(_brought_back(each))
+    excluded += [ExcludedColumn(name, reason) for name, reason in aside.items()]
+    if not used:
+        causes = listing((f"{each.name}: {each.reason}" for each in excluded), most=6)
+        raise InputError(
+            "no_usable_columns", f"No column is left to analyse ({causes}). Name some in `columns`."
+        )
+    places = {
+        name: place for place, each in enumerate(dataset.columns) for name in (each.name, each.question)
+    }
+    return Selection(
+        questionnaire,
+        tuple(used),
+        tuple(_brought_back(questionnaire.question(name)) for name in profiles),
+        next(iter(found_ids), None) if options.id_column is None else resolve(options.id_column),
+        None if options.label_column is None else questionnaire.question(options.label_column),
+        None if weight_column is None else _weights(questionnaire.question(weight_column), used),
+        options.missing if isinstance(options, TableOptions) else "category",
+        tuple(sorted(excluded, key=lambda each: places[each.name])),
+        dataset.notices,
+    )
+
+
+def _as_named(question: Question, named: set[str] | None, questionnaire: Questionnaire) -> list[Question]:
+    """A spread question, or those of its columns that `columns` picks out by their own names."""
+    if named is None or not question.spread or question.name in named:
+        return [question]
+    return [questionnaire.question(each.name) for each in question.columns if each.name in named] or [
+        question
+    ]
+
+
+def _reason_to_leave_out(question: Question, named: set[str] | None) -> str | None:
+    if named is not None and question.name not in named:
+        return "not in `columns`"
+    if named is None and question.role not in QUESTION_ROLES:
+        return f"{question.role.replace('_', ' ')}: {question.reason or 'set in the codebook'}"
+    return "empty: it has no answers" if is_empty(question) else None
+
+
+def is_empty(question: Question) -> bool:
+    if question.spread:
+        return not any(each.cells.counts[ticks_among(question, each)].any() for each in question.columns)
+    cells = question.cells
+    if isinstance(cells, NumberCells) and not question.missing_values:
+        return bool(np.isnan(cells.values[0]) and np.isnan(cells.values).all())
+    return not cells.counts[question.is_answer].any()
+
+
+def _brought_back(question: Question) -> Question:
+    if question.role in QUESTION_ROLES:
+        return question
+    if question.spread or question.separator:
+        return replace(question, role="multi_select")
+    return replace(question, role="numeric" if has_many_fractions(question) else "nominal")
+
+
+def _weights(question: Question, used: list[Question]) -> Floats:
+    """A row without a weight is refused, unless it has no answers either."""
+    question = replace(question, role="nominal", order=None)
+    numbers = question.numbers()
+    if numbers is None:
+        found = listing(question.words(), 3) if not question.spread else "ticks"
+        raise InputError("invalid_weights", f"Weight column {question.name!r} holds {found}, not numbers.")
+    weights = numbers.astype(np.float64)
+    absent = np.isnan(weights)
+    if absent.any():
+        weights[absent] = 0
+        absent &= answered_rows(used)
+    for faulty, fault in ((absent, "has no weight"), (weights < 0, "is negative")):
+        if faulty.any():
+            message = f"Weight column {question.name!r} {fault} in row {faulty.argmax() + 1}."
+            raise InputError("invalid_weights", message)
+    if not weights.any():
+        raise InputError("invalid_weights", f"Weight column {question.name!r} is all zero.")
+    return weights

@@ -50,7 +50,7 @@ def checked_ks(k: int | Iterable[int] | None, n_distinct: int) -> list[int]:
 def cut_tree(
     table: Table, tree: Tree, ks: Sequence[int], scores: Scores | None = None
 ) -> tuple[list[Cut], dict[str, int | None]]:
-    """The cuts into each of `ks` clusters, and the best k by each criterion. `scores` adds silhouette and Dunn."""
+    """The cuts at `ks`, and the best k by each criterion. `scores` adds silhouette and Dunn."""
     around = sorted({level for k in ks for level in (k - 1, k, k + 1) if 1 <= level <= tree.n_leaves})
     part, numbers = tree.nested_cuts(around)
     levels = {k: of_parts - 1 for k, of_parts in zip(around, numbers, strict=True)}

@@ -21,7 +21,7 @@ Form = Literal["condensed", "square"]
 class Distances:
     table: Table
     distances: Floats
-    """For all input rows, in SciPy's condensed order or square with a zero diagonal; NaN for a row left out."""
+    """In SciPy's condensed order, or square with a zero diagonal; NaN for a row that was left out."""
     measure: str
     binary_coding: BinaryCoding | None
     notices: tuple[Notice, ...]

@@ -81,7 +81,7 @@ def clustering_memory(
     criteria: Iterable[str] | None = None,
     binary_coding: BinaryCoding = "auto",
 ) -> int:
-    """The bytes that `cluster` will need beyond the table. It refuses the same options, before any heavy work."""
+    """The bytes that `cluster` will need beyond the table. It refuses the same options, at once."""
     fitted = dissimilarity(table, measure, variable_weights, binary_coding, {})
     ks, _ = _check(fitted, linkage, k, criteria)
     tree = tree_bytes(fitted.rows, fitted.scores, linkage, fitted.measure.collapses)

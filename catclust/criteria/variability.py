@@ -12,7 +12,7 @@ from catclust.table import Floats, Integers
 
 
 class Variability(NamedTuple):
-    """Means over rows and questions of Gini's mutability and of entropy; then each over its greatest value."""
+    """Means over rows and questions of Gini's mutability and of entropy; then the same, scaled to 1."""
 
     wcm: float
     wce: float

@@ -99,10 +99,7 @@ def _pool_leaves(
         other = forest.first_leaves[node]
         while other != end:
             i, j = np.uint64(leaf), np.uint64(other)
-            distance = pair_distance(scorer, i, j)
-            if linkage == WARD:
-                distance *= distance
-            pooled = pool(linkage, pooled, distance, weights[i] * weights[j])
+            pooled = pool(linkage, pooled, pair_distance(scorer, linkage, i, j), weights[i] * weights[j])
             scored += 1
             other = forest.next_leaves[j]
         weight += weights[leaf]

@@ -32,9 +32,10 @@ def merge_near_pairs(
     n_places = len(near.distances) // 4 + 1
     known_nodes, known_distances = np.zeros((n_places, 2), np.int32), np.empty(n_places)
     requeued = [(np.inf, 0)]
-    taken = 0
+    taken = spent = 0
 
-    while n_merges < most_merges and budget > 0:
+    # Near the end it pays to overspend: the last few merges would otherwise cost a scan of their own.
+    while n_merges < most_merges and (spent < budget or (spent < 2 * budget and 5 * n_merges > 4 * most_merges)):
         if taken < len(near.distances) and near.distances[taken] <= requeued[0][0]:
             distance, a, b = (
                 near.distances[taken],
@@ -76,7 +77,7 @@ def merge_near_pairs(
         else:
             distance, scored = cluster_distance(scorer, forest, root_a, root_b, near.limit)
         known_nodes[place, 0], known_nodes[place, 1], known_distances[place] = root_a, root_b, distance
-        budget -= scored
+        spent += scored
         if distance <= near.limit:
             heapq.heappush(requeued, (distance, max(root_a, root_b) << 32 | min(root_a, root_b)))
     return merges[:n_merges], heights[:n_merges]

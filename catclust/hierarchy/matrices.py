@@ -39,7 +39,7 @@ def padded_square(n: int, precision: np.dtype[Any]) -> Reals:
 
 
 def row_distances(scorer: Scorer, places: Integers, n_rows: int, square: bool) -> Floats:
-    """All dissimilarities between the scorer's rows, which stand at `places` among `n_rows`; NaN elsewhere."""
+    """The dissimilarities of the scorer's rows, which stand at `places` among `n_rows`; NaN elsewhere."""
     size = n_rows * n_rows if square else n_rows * (n_rows - 1) // 2
     distances = np.empty(size) if len(places) == n_rows else np.full(size, np.nan)
     scan(_fill_distances, scorer, singletons(len(places)), places, n_rows, square, distances)

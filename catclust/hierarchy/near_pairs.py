@@ -56,7 +56,7 @@ def find_near_pairs(scorer: Scorer, clusters: Clusters, wanted: int) -> NearPair
 
 
 def _sample(scorer: Scorer, clusters: Clusters, wanted: int) -> tuple[_Cutoff, Pairs, Floats]:
-    """The cutoff that should keep `wanted` pairs, going by a seeded sample; and that sample's closest pair."""
+    """The cutoff that should keep `wanted` pairs, by a seeded sample; and the sample's closest pair."""
     n = len(clusters.sizes)
     hits = min(wanted, _SAMPLED_NEAR_PAIRS)
     size = max(hits, hits * n * (n - 1) // (2 * wanted))

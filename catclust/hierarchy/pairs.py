@@ -4,6 +4,7 @@ import numpy as np
 
 from catclust.compiling import inner_kernel, kernel
 from catclust.hierarchy.lanes import Lanes, root, where_above
+from catclust.hierarchy.linkages import AVERAGE, WARD
 from catclust.hierarchy.scorer import Scorer
 from catclust.measures import Link
 from catclust.table import Floats
@@ -25,7 +26,14 @@ def gap(x: Lanes, y: Lanes) -> Lanes:
 
 
 @inner_kernel
-def apply_link(scorer: Scorer, total: Lanes, second: Lanes, own_i: Lanes, own_j: Lanes) -> Lanes:
+def apply_link(scorer: Scorer, linkage: int, total: Lanes, second: Lanes, own_i: Lanes, own_j: Lanes) -> Lanes:
+    """From a pair's sums to what the linkage works on: the dissimilarity, or under Ward its square."""
+    distance = _dissimilarity(scorer, total, second, own_i, own_j)
+    return distance * distance if linkage == WARD else distance
+
+
+@inner_kernel
+def _dissimilarity(scorer: Scorer, total: Lanes, second: Lanes, own_i: Lanes, own_j: Lanes) -> Lanes:
     if scorer.link == _RATIO:
         if len(scorer.tables) == 1:
             second = own_i + own_j + scorer.constant * total
@@ -55,7 +63,7 @@ def _whole(scorer: Scorer, count: Lanes) -> Lanes:
 
 
 @inner_kernel
-def pair_distance(scorer: Scorer, i: int, j: int) -> float:
+def pair_distance(scorer: Scorer, linkage: int, i: int, j: int) -> float:
     total = second = 0.0
     for term in range(scorer.slots.shape[1]):
         total += scorer.tables[0, cell(scorer, scorer.slots[i, term], scorer.slots[j, term])]
@@ -64,8 +72,8 @@ def pair_distance(scorer: Scorer, i: int, j: int) -> float:
             second += scorer.tables[1, cell(scorer, scorer.slots[i, term], scorer.slots[j, term])]
     for quantity in range(scorer.positions.shape[1]):
         total += gap(scorer.positions[i, quantity], scorer.positions[j, quantity])
-    distance: float = apply_link(scorer, total, second, np.float64(scorer.own[i]), np.float64(scorer.own[j]))
-    return distance
+    own_i, own_j = np.float64(scorer.own[i]), np.float64(scorer.own[j])
+    return float(apply_link(scorer, linkage, total, second, own_i, own_j))
 
 
 @kernel
@@ -73,5 +81,5 @@ def self_distances(scorer: Scorer) -> Floats:
     """How far each row is from a copy of itself, which several measures do not put at 0."""
     distances = np.empty(len(scorer.slots))
     for row in range(len(distances)):
-        distances[row] = pair_distance(scorer, row, row)
+        distances[row] = pair_distance(scorer, AVERAGE, row, row)
     return distances

@@ -27,7 +27,7 @@ class Workspace(NamedTuple):
     tile: Floats
     """The result: clusters of the run by clusters of the block."""
     expanded: Reals
-    """For each table and slot, its cell against each lane; then the lanes' positions; then their own terms."""
+    """Each table's slots against the lanes; then the lanes' positions; then their own terms."""
     lane_leaves: Integers
     lane_values: Floats
     """The lanes' leaf weights, cluster sizes and cluster spreads."""
@@ -65,7 +65,10 @@ def score_tile(scorer: Scorer, clusters: Clusters, block: int, begin: int, end: 
     for layer in range(depth):
         if work.holds[0] != block or work.holds[1] != layer:
             _expand(scorer, clusters, block, layer, work)
-        _add_layer(scorer, clusters, begin, end, layer == 0, work)
+        if count == WIDTH and clusters.starts[end] - clusters.starts[begin] == end - begin:
+            _set_leaves(scorer, clusters, begin, end, work)
+        else:
+            _add_layer(scorer, clusters, begin, end, layer == 0, work)
 
     if lanes_each > 1:
         for row in range(end - begin):
@@ -130,6 +133,14 @@ def _expand(scorer: Scorer, clusters: Clusters, block: int, layer: int, work: Wo
 
 
 @inner_kernel
+def _set_leaves(scorer: Scorer, clusters: Clusters, begin: int, end: int, work: Workspace) -> None:
+    """A run of single leaves needs no pooling: the block's clusters are no larger."""
+    for row in range(end - begin):
+        leaf = np.uint64(clusters.starts[begin] + row)
+        store(work.tile, row * WIDTH, _row_distances(scorer, clusters.linkage, leaf, work.expanded))
+
+
+@inner_kernel
 def _add_layer(
     scorer: Scorer, clusters: Clusters, begin: int, end: int, is_first: bool, work: Workspace
 ) -> None:
@@ -137,9 +148,7 @@ def _add_layer(
     for cluster in range(begin, end):
         pooled = spread(empty_pool(linkage), work.tile)
         for leaf in range(np.uint64(clusters.starts[cluster]), np.uint64(clusters.starts[cluster + 1])):
-            distances = _row_distances(scorer, leaf, work.expanded)
-            if linkage == WARD:
-                distances = distances * distances
+            distances = _row_distances(scorer, linkage, leaf, work.expanded)
             pooled = pool(linkage, pooled, spread(distances, work.tile), clusters.leaf_weights[leaf])
         at = (cluster - begin) * WIDTH
         so_far = spread(empty_pool(linkage), work.tile) if is_first else load(work.tile, at)
@@ -147,7 +156,7 @@ def _add_layer(
 
 
 @inner_kernel
-def _row_distances(scorer: Scorer, row: int, expanded: Reals) -> Lanes:
+def _row_distances(scorer: Scorer, linkage: int, row: int, expanded: Reals) -> Lanes:
     n_slots = len(scorer.cell_row)
     total = second = spread(0, expanded)
     for term in range(scorer.slots.shape[1]):
@@ -158,4 +167,5 @@ def _row_distances(scorer: Scorer, row: int, expanded: Reals) -> Lanes:
     for quantity in range(scorer.positions.shape[1]):
         theirs = load(expanded, (len(scorer.tables) * n_slots + quantity) * WIDTH)
         total = total + gap(theirs, scorer.positions[row, quantity])
-    return apply_link(scorer, total, second, scorer.own[row], load(expanded, (len(expanded) - 1) * WIDTH))
+    own = load(expanded, (len(expanded) - 1) * WIDTH)
+    return apply_link(scorer, linkage, total, second, scorer.own[row], own)

@@ -70,7 +70,7 @@ class Tree:
         return above - below <= TIE_TOLERANCE * abs(above)
 
     def k_at_height(self, height: float) -> int:
-        """How many clusters the merges up to this height leave. Heights equal up to rounding count as equal."""
+        """How many clusters the merges up to this height leave. Rounding is forgiven."""
         return self.n_leaves - int(self.matrix[:, 2].searchsorted(height + abs(height) * 1e-6, "right"))
 
     def leaf_order(self) -> Integers:

@@ -14,6 +14,7 @@ from catclust.reading.limits import DEFAULT_LIMITS, Limits
 from catclust.reading.options import QUESTION_ROLES, ColumnOptions, Corrections, Role, checked
 from catclust.reading.question import Question, answered_rows
 from catclust.reading.questionnaire import Questionnaire
+from catclust.reading.roles import DISTINCT_FROM_ROWS, is_private
 from catclust.reading.selection import is_empty
 
 MOST_CATEGORIES_SHOWN = 200
@@ -126,6 +127,20 @@ def _describe_answers(entry: CodebookColumn, question: Question, coding: Coding)
             if code != first.blank
         ]
     commonest = sorted(range(len(found)), key=lambda place: -found[place][1])[:MOST_CATEGORIES_SHOWN]
+    private = [place for place in commonest if is_private(*found[place])]
+    # In a small table, or among few such, an answer given once is more likely an option than a write-in.
+    if (
+        len(private) < 5
+        or len(question.cells) < DISTINCT_FROM_ROWS
+        or question.spread
+        or question.column.value_codes
+    ):
+        private = [place for place in private if is_private(found[place][0], count=2)]
+    if private:
+        commonest = [place for place in commonest if place not in private]
+        entry.assumptions.append(
+            f"{len(private)} write-ins or contact details count as answers, but are not shown."
+        )
     entry.categories = [CategoryCount(value=found[at][0], count=found[at][1]) for at in sorted(commonest)]
     entry.n_categories = len(found)
     entry.bins = coding.rule.get("cut_points")

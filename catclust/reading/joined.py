@@ -50,18 +50,22 @@ def find_glue(counts: Mapping[str, int], separator: str) -> set[tuple[str, str]]
         return set()
     total: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
+    runs_on = set()
     for text, count in counts.items():
-        keys = [key_of(piece) for piece in _pieces(text, separator)]
+        pieces = _pieces(text, separator)
+        keys = [key_of(piece) for piece in pieces]
         for key in keys:
             total[key] += count
-        for pair in pairwise(keys):
+        for pair, second in zip(pairwise(keys), pieces[1:], strict=True):
             pairs[pair] += count
-    # Write-ins may happen to repeat a piece, hence the slack.
+            if second.lstrip()[0].islower() and text.lstrip()[0].isupper():
+                runs_on.add(pair)
+    # Write-ins may happen to repeat a piece, hence the slack. A rare pair may be chance, unless it reads on.
     bound = {
-        (first, second)
-        for (first, second), count in pairs.items()
-        if (count >= 0.9 * total[second] or second.startswith(("or ", "and ", "but ", "etc", "such as ")))
-        and not second.isdigit()
+        pair
+        for pair, count in pairs.items()
+        if (count >= 0.9 * total[pair[1]] and (count > 2 or pair in runs_on) and not pair[1].isdigit())
+        or pair[1].startswith(("or ", "and ", "but ", "etc", "such as "))
     }
     continued: Counter[str] = Counter()
     for pair in bound:
@@ -69,16 +73,19 @@ def find_glue(counts: Mapping[str, int], separator: str) -> set[tuple[str, str]]
     return {pair for pair in bound if continued[pair[0]] >= 0.9 * total[pair[0]]}
 
 
-def find_separator(counts: Mapping[str, int]) -> str | None:
-    """The separator under which a column's answers are combinations of a few recurring options."""
+def find_separator(counts: Mapping[str, int], is_announced: bool = False) -> str | None:
+    """The separator under which a column's answers are combinations of a few recurring options.
+
+    Where the question announces several answers, less evidence is needed.
+    """
     everything = "".join(counts)
     for separator in _SEPARATORS:
-        if separator in everything and _combines_options(counts, separator):
+        if separator in everything and _combines_options(counts, separator, is_announced):
             return separator
     return None
 
 
-def _combines_options(counts: Mapping[str, int], separator: str) -> bool:
+def _combines_options(counts: Mapping[str, int], separator: str, is_announced: bool) -> bool:
     glue = find_glue(counts, separator)
     answers = [
         ([key_of(option) for option in options_in(text, separator, glue)], n) for text, n in counts.items()
@@ -95,6 +102,11 @@ def _combines_options(counts: Mapping[str, int], separator: str) -> bool:
         return len(mentions) <= 20 or _few_options_cover(mentions)
     # `Yes, often` and `Austin, TX` keep each piece in its place; options move about.
     moving = sum("later" in seen and len(seen) > 1 for seen in places.values())
+    joined = sum(count for options, count in answers if len(options) > 1)
+    if is_announced and joined and (moving or len(counts) < 10):
+        return len(mentions) <= 20 or _few_options_cover(mentions)
+    if separator == "," and joined < 0.05 * sum(counts.values()):
+        return False  # A few write-ins beside a single choice.
     if not moving or not _few_options_cover(mentions):
         return False
     if separator != ",":

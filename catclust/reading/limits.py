@@ -7,7 +7,7 @@ from catclust.errors import LimitError
 
 @dataclass(frozen=True)
 class Limits:
-    unpacked_bytes: int = 2_000_000_000
+    unpacked_bytes: int = 1_000_000_000
     rows: int = 10_000_000
     columns: int = 20_000
     cells: int = 500_000_000

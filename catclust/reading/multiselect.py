@@ -12,9 +12,8 @@ from catclust.reading.dataset import Column
 from catclust.reading.joined import Glue, find_glue, options_in
 from catclust.reading.limits import Limits
 from catclust.reading.question import Question
-from catclust.reading.spelling import NO, commonest, key_of, natural_order, shown
+from catclust.reading.spelling import NO, NOT_ASKED, commonest, natural_order, shown
 
-NOT_ASKED = frozenset({"n/a", "na", "-1", "-99"})
 WRITE_INS = "(other)"
 _RARE = 2
 _MANY_RARE = 5
@@ -91,11 +90,9 @@ def ticks_among(question: Question, column: Column) -> NDArray[np.bool_]:
     if column.ticked_by_text:
         return part.is_answer
     unticked = NO | NOT_ASKED | {""}
-    keys = (
-        key and key_of(column.value_codes.get(text, text))
-        for key, text in zip(part.keys, column.cells.texts, strict=True)
-    )
-    return np.array([key not in unticked for key in keys], dtype=np.bool_)
+    codes = (column.value_codes.get(text) for text in column.cells.texts.to_list())
+    pairs = zip(part.keys, codes, strict=True)
+    return np.array([key.casefold() not in unticked and code != "0" for key, code in pairs], dtype=np.bool_)
 
 
 def _grouped(mentions: dict[str, int], known: Collection[str] | None) -> list[tuple[str, ...]]:

@@ -31,10 +31,10 @@ def decimal_mark(texts: Collection[str]) -> str | None:
     return "," if commas > points else "."
 
 
-def values_of(column: Column, mark: str | None = None, strict: bool = True) -> Floats:
+def values_of(column: Column, mark: str | None = None, strict: bool = True, by_code: bool = False) -> Floats:
     """The number that each of a column's texts stands for; NaN where it is none."""
     texts = column.cells.texts
-    if column.value_codes:
+    if by_code and column.value_codes:
         texts = texts.replace(column.value_codes)
     mark = mark or decimal_mark(column.cells.sample()) or (None if strict else ".")
     if mark is None:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from catclust.errors import InputError, listing
@@ -70,9 +71,20 @@ class Question:
     @cached_property
     def is_answer(self) -> NDArray[np.bool_]:
         """Which of the column's texts are not missing."""
-        if len(self.cells.texts) > 200 and len(self.missing_keys) == 1:
-            return ~self.cells.blank
-        return np.array([key != "" for key in self.keys], dtype=np.bool_)
+        texts = self.cells.texts
+        if len(texts) <= 200 or "keys" in self._memo:
+            return np.array([key != "" for key in self.keys], dtype=np.bool_)
+        is_answer = ~self.cells.blank
+        if len(self.missing_keys) > 1:
+            # Of very many texts, only those that could spell a missing value are looked at one by one.
+            bare = texts.str.strip_chars().str.to_lowercase()
+            numbers = [number for key in self.missing_keys if (number := number_of(key)) is not None]
+            suspect = bare.is_in([key.lower() for key in self.missing_keys]) | bare.str.contains(r"[^ -~]|  ")
+            suspect |= bare.cast(pl.Float64, strict=False).is_in(numbers).fill_null(False)
+            is_answer[suspect.to_numpy()] = [
+                self.key(text) not in self.missing_keys for text in texts.filter(suspect)
+            ]
+        return is_answer
 
     def answer_counts(self, most: int = 3_000) -> dict[str, int]:
         """How often each text occurs, missing answers aside. Of very many texts, a fair sample."""
@@ -85,7 +97,9 @@ class Question:
     def values(self) -> Floats:
         """The number or declared rank of each of the column's texts; NaN for words and missing answers."""
         if self.order is None:
-            return np.where(self.is_answer, values_of(self.column, self.decimal_mark), np.nan)
+            return np.where(
+                self.is_answer, values_of(self.column, self.decimal_mark, by_code=self.declared), np.nan
+            )
         ranks = {self.key(answer): rank for rank, answer in enumerate(self.order, start=1)}
         for text, code in self.column.value_codes.items():
             if code in ranks:

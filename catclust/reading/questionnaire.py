@@ -10,7 +10,7 @@ from catclust.reading.dataset import Column, Dataset
 from catclust.reading.joined import find_separator
 from catclust.reading.options import ColumnOptions, Correction, Corrections, Role, Value
 from catclust.reading.question import Question
-from catclust.reading.roles import DISTINCT_FROM_ROWS, with_guessed_role
+from catclust.reading.roles import DISTINCT_FROM_ROWS, is_number_entry, with_guessed_role
 from catclust.reading.spelling import shown, text_of, tidy
 
 _UNCHANGED = Correction()
@@ -95,6 +95,8 @@ class Questionnaire:
         missing = self._missing_of(name, first)
         declared = _role_of(change)
         found = first.role if spread or first.question is None else None
+        if found == "free_text" and is_number_entry(first):
+            found = None
         role = declared or found or ("multi_select" if first.separator else None)
         question = Question(
             name,

@@ -52,6 +52,7 @@ def recipe_of(questions: Sequence[Question], codings: Sequence[Coding]) -> Recip
             entry["separator"] = None if question.separator == LIST_SEPARATOR else question.separator
         if question.role == "numeric":
             entry["decimal_mark"] = question.decimal_mark or decimal_mark(question.cells.sample())
+            entry["declared"] = question.declared
             entry["order"] = question.order and list(question.order)
         entries.append(entry)
     return {"version": _VERSION, "questions": entries}
@@ -103,6 +104,7 @@ def _find(entry: dict[str, Any], columns: dict[str, list[Column]]) -> Question |
     return Question(
         entry["name"],
         (replace(first, value_codes=first.value_codes or entry.get("value_codes", {})), *found[1:]),
+        declared=entry.get("declared", False),
         spread=spread,
         missing_values=(*entry["missing_values"], *(() if spread else first.missing_values)),
         order=entry.get("order"),

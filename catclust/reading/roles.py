@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from catclust.reading.cells import NumberCells
+from catclust.reading.dataset import Column
 from catclust.reading.joined import find_separator
 from catclust.reading.numbers import values_of
 from catclust.reading.options import Role
@@ -27,10 +28,14 @@ _TIME = re.compile(r"(.* )?time ?stamp|(created|updated|submitted|started|comple
 _DURATION = re.compile(r"duration( in)?( seconds| secs?)|(interview|survey) (duration|length|time)|loi")
 _CONTACT = re.compile(
     r"(.* )?(e ?mail|phone|telephone|mobile|cell ?phone|ip)( address| addr| number| no)?"
-    r"|((what is )?(your|first|last|full|given|family|user|contact|respondent) )*(sur|first|last|user)?name"
-    r"|((home|street|postal|mailing|your) )?address|(location |gps )?(lat|latitude|lon|lng|long|longitude)"
+    r"|(location |gps )?(lat|latitude|lon|lng|longitude)"
 )
-_WRITE_IN = re.compile(r".*please (specify|explain|describe)( below)?|.* (other )?(text|specify|verbatim)")
+_PERSON = re.compile(
+    r"((what is )?(your|first|last|full|given|family|user|contact|respondent) )*(sur|first|last|user)?name"
+    r"|((home|street|postal|mailing|your) )?address"
+)
+_WRITE_IN = re.compile(r".*please (specify|explain|describe)( below)?|(\w+ ){1,3}(text|specify|verbatim)")
+_MANY_ALLOWED = re.compile(r"all that apply|multiple (answers|responses)|mehrfach", re.IGNORECASE)
 _COMMENT = re.compile(r"(.* )?(comments?|feedback|remarks?|notes?|suggestions?|other|open ended)( \d+)?")
 
 _MONTH = r"[^\W\d]{3,10}\.?"
@@ -59,7 +64,10 @@ def with_guessed_role(question: Question, n_respondents: int, quantities: bool) 
     counts = question.answer_counts(200)
     guess = guess or _by_form(counts)
     if guess is None or guess[0] == "free_text":
-        separator = find_separator(counts if len(question.cells.texts) <= 200 else question.answer_counts())
+        is_announced = bool(_MANY_ALLOWED.search(f"{question.name} {question.label}"))
+        separator = find_separator(
+            counts if len(question.cells.texts) <= 200 else question.answer_counts(), is_announced
+        )
         if separator:
             reason = f"its answers are options joined by {separator!r}"
             return replace(question, role="multi_select", separator=separator, reason=reason)
@@ -69,6 +77,15 @@ def with_guessed_role(question: Question, n_respondents: int, quantities: bool) 
         guess = "numeric", f"fractional numbers with over {FRACTIONS_BINNED_ABOVE} distinct values"
     guess = guess or _by_distinctness(question, counts, n_respondents)
     return replace(question, role=guess[0], reason=guess[1]) if guess else question
+
+
+def is_number_entry(column: Column) -> bool:
+    """A text box that holds short numbers, such as an age, is a question after all."""
+    counts = column.cells.sample()
+    numbers = sum(
+        n for text, n in counts.items() if len(text.strip()) < 5 and number_of(text.strip()) is not None
+    )
+    return numbers == sum(counts.values()) > 0
 
 
 def words_of(name: str) -> str:
@@ -92,7 +109,11 @@ def _by_name(question: Question) -> Guess | None:
         return "timestamp", "named as a timestamp"
     if _DURATION.fullmatch(name) and _share_of_numbers(question) > 0.8:
         return "metadata", "named as the length of the interview"
-    if _CONTACT.fullmatch(name) and _distinct_share(question) > 0.5 and not _is_scale(question):
+    is_contact = _PERSON.fullmatch(name) or (
+        _CONTACT.fullmatch(name)
+        and any(re.search(r"@|\d\D?\d\D?\d", text) for text in question.answer_counts(200))
+    )
+    if is_contact and _distinct_share(question) > 0.5 and not _is_scale(question):
         return "contact", "named as contact details"
     is_open = _WRITE_IN.fullmatch(name) or (
         _COMMENT.fullmatch(name) and _mean_words(question.answer_counts(200)) > 2
@@ -124,21 +145,35 @@ def has_many_fractions(question: Question) -> bool:
 
 
 def _by_distinctness(question: Question, counts: dict[str, int], n_respondents: int) -> Guess | None:
-    if n_respondents < DISTINCT_FROM_ROWS or len(counts) < 5:
-        return None
-    share = _distinct_share(question)
-    is_prose = _mean_words(counts) >= 2
-    if share > DISTINCT_SHARE and (is_prose or len(counts) >= 10):
-        is_complete = question.cells.counts[question.is_answer].sum() > DISTINCT_SHARE * n_respondents
-        role: Role = "free_text" if is_prose or not is_complete else "id"
-        if role == "free_text" and _share_of_numbers(question) > 0.8:
-            role = "ignored"
-        return role, f"over {DISTINCT_SHARE:.0%} of its answers are distinct"
-    # Open questions draw many short repeats ("none", "no"), so they fall short of that share.
     singles = sum(count == 1 for count in counts.values())
-    if is_prose and share > 0.25 and singles >= max(20, 0.75 * len(counts)):
+    if n_respondents < DISTINCT_FROM_ROWS or not (singles or len(counts) > 100):
+        return None
+    is_prose = _mean_words(counts) >= 2
+    reason = f"over {DISTINCT_SHARE:.0%} of its answers are distinct"
+    if is_prose and singles == len(counts) < 5 and key_of(question.name) not in map(key_of, counts):
+        return "free_text", reason
+    share = _distinct_share(question)
+    if share > DISTINCT_SHARE and (is_prose or len(counts) >= 10):
+        if not is_prose and question.cells.counts[question.is_answer].sum() > DISTINCT_SHARE * n_respondents:
+            return "id", reason
+        return "ignored" if _share_of_numbers(question) > 0.8 else "free_text", reason
+    # Open questions draw many short repeats ("none", "good"), so they fall short of that share.
+    is_words = is_prose or (
+        singles >= 50 and sum(any(map(str.isdigit, text)) for text in counts) < singles / 5
+    )
+    if (
+        is_words
+        and singles >= max(20, 0.7 * len(counts))
+        and (share > 0.25 or question.cells.n_distinct > 500)
+    ):
         return "free_text", "most of its wordings occur only once"
     return None
+
+
+def is_private(text: str, count: int) -> bool:
+    """Whether one answer to a closed question reads as a write-in or as contact details."""
+    is_contact = any(re.search(form, text[:300]) for form, (role, _) in _FORMS if role == "contact")
+    return is_contact or (count == 1 and len(text.split()) > 3)
 
 
 def _distinct_share(question: Question) -> float:
@@ -163,7 +198,7 @@ def _numbers(question: Question) -> np.ndarray:
 def _share_of_numbers(question: Question) -> float:
     """Among the distinct answers."""
     if not any(character.isdigit() for text in question.answer_counts(200) for character in text[:5]):
-        return float(bool(question.order or question.column.value_codes) and not question.words())
+        return 0.0
     return len(_numbers(question)) / int(np.count_nonzero(question.cells.counts[question.is_answer]))
 
 

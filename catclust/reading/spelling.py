@@ -18,6 +18,8 @@ YES = frozenset({"1", "true", "yes", "y", "t", "checked", "selected", "ticked", 
 YES |= {"ja", "oui", "sí", "si", "sì", "sim", "wahr", "vrai"}
 NO = frozenset({"0", "false", "no", "n", "f", "unchecked", "not selected", "not ticked", "off"})
 NO |= {"nein", "nee", "non", "não", "falsch", "faux"}
+NOT_ASKED = frozenset({"n/a", "na", "-1", "-99"})
+"""What an option's column may hold, besides a blank or a no, when it was not ticked."""
 
 
 def tidy(text: str) -> str:

@@ -1,5 +1,7 @@
 """JSON, JSON Lines, and the same shapes as Python objects."""
 
+import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -17,6 +19,7 @@ from catclust.reading.limits import Limits
 from catclust.reading.spelling import text_of
 
 _SHAPES = 'Give a list of records, or {"columns": [...], "rows": [[...]]}.'
+_TWO_RECORD_LINES = re.compile(rb"\s*\{[^\n]*+(?<=[}\r ])\n\s*\{")
 _LISTS = (list, tuple, set, frozenset)
 
 
@@ -27,13 +30,13 @@ def parse_json_text(data: bytes) -> Any:
         raise _invalid_json(error, error.lineno) from None
 
 
-def read_json(data: bytes, limits: Limits) -> Dataset:
-    first, _, rest = data.lstrip().partition(b"\n")
-    if not (first.rstrip().endswith(b"}") and first.startswith(b"{") and rest.lstrip().startswith(b"{")):
-        del first, rest
-        return read_objects(parse_json_text(data), limits)
+def read_json(data: bytes, limits: Limits, by_line: bool = False) -> Dataset:
+    if not by_line and not _TWO_RECORD_LINES.match(data):
+        document = parse_json_text(data)
+        is_wrapped = isinstance(document, dict) and list(document) == ["data"]
+        return read_objects(document["data"] if is_wrapped else document, limits)
     records = []
-    for number, line in enumerate(data.split(b"\n"), start=1):
+    for number, line in enumerate(io.BytesIO(data), start=1):
         try:
             if line.strip():
                 records.append(orjson.loads(line))

@@ -1,0 +1,210 @@
+"""Questions that are spread over a column for each option, told by their names and their ticks."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from catclust.reading.cells import recode
+from catclust.reading.dataset import Column
+from catclust.reading.spelling import NO, NOT_ASKED, YES, key_of
+
+# Stem and option: REDCap's raw and label exports, LimeSurvey, KoBo, and numbered columns.
+_NAMINGS = {
+    "___": re.compile(r"(.+?)___(.+)"),
+    "(choice=": re.compile(r"(.+?) ?\(choice=(.*)\)"),
+    "[": re.compile(r"(.+?) ?\[([^\[]+)\]"),
+    "/": re.compile(r"(.+)/(.+)"),
+    "_": re.compile(r"(.+)_([^_]+)"),
+}
+_QUESTION_NUMBER = re.compile(r"q\d+[a-z]?(_\d+)*", re.IGNORECASE)
+_CLOSES_A_LIST = re.compile(r"other|none( of .*)?", re.IGNORECASE)
+_MARKS = YES | NO | NOT_ASKED
+
+
+def answers_of(column: Column) -> set[str]:
+    """The keys of a few answers: enough to tell a column of ticks from any other."""
+    return {key_of(text) for text in column.cells.sample(12)}
+
+
+def as_question(
+    name: str, parts: Sequence[Column], options: Sequence[str], by_text: bool, label: str | None = None
+) -> list[Column]:
+    """The columns as the options of one question."""
+    reason = f"its options are spread over {len(parts)} columns"
+    return [
+        replace(
+            part,
+            question=name,
+            question_label=label,
+            option=option,
+            ticked_by_text=by_text,
+            role="multi_select",
+            reason=reason,
+        )
+        for part, option in zip(parts, options, strict=True)
+    ]
+
+
+def as_choices(name: str, ticks: Sequence[Column], write_ins: Sequence[Column] = ()) -> list[Column]:
+    """Columns whose text is the tick, each with its option set. One tick a row at most is a single choice.
+
+    A write-in is the option "Other", unless it is a comment beside a single choice.
+    """
+    if _is_single_choice(ticks) and not _is_single_choice([*ticks, *write_ins]):
+        comments = [replace(each, role="free_text", reason="a write-in", option=None) for each in write_ins]
+        return [*as_choices(name, ticks), *comments]
+    parts = [*ticks, *write_ins]
+    parts = as_question(name, parts, [part.option or part.name for part in parts], by_text=True)
+    if _is_single_choice(parts):
+        return [
+            replace(part, role="nominal", reason=f"{part.reason}, of which no one ticked two")
+            for part in parts
+        ]
+    return parts
+
+
+def _is_single_choice(parts: Sequence[Column]) -> bool:
+    seen = np.zeros(len(parts[0].cells), dtype=np.bool_)
+    for part in parts:
+        filled = recode(part.cells.codes, ~part.cells.blank)
+        if (seen & filled).any():
+            return False
+        seen |= filled
+    return True
+
+
+def group_by_names(columns: list[Column], platform: str | None) -> list[Column]:
+    columns = list(columns)
+    for mark, naming in _NAMINGS.items():
+        for stem, members in _families(columns, mark, naming).items():
+            parts = [columns[place] for place in members]
+            grouped = (
+                _as_multi_select(stem, mark, parts, list(members.values()), platform)
+                if len(parts) > 1
+                else None
+            )
+            if grouped is None:
+                continue
+            before = min(members) - 1
+            has_summary = mark == "/" and before >= 0 and columns[before].name == stem
+            if has_summary:
+                reason = "repeats the options ticked in the next columns"
+                columns[before] = replace(
+                    columns[before], name=f"{stem} (summary)", role="ignored", reason=reason
+                )
+            elif mark == "/" and platform == "KoBo" and re.fullmatch(r"[\w/]+", stem):
+                continue  # A group of separate questions.
+            for place, part in zip(members, grouped, strict=True):
+                columns[place] = part
+    return columns
+
+
+def _families(columns: list[Column], mark: str, naming: re.Pattern[str]) -> dict[str, dict[int, str]]:
+    """For each stem, the place and option of its columns."""
+    families: dict[str, dict[int, str]] = {}
+    summary = None
+    for place, column in enumerate(columns):
+        name = column.name
+        if column.role is not None or column.question is not None:
+            continue
+        if mark == "/" and summary and name.startswith(f"{summary}/"):
+            # Both the question and its options may hold slashes of their own.
+            families.setdefault(summary, {})[place] = name[len(summary) + 1 :]
+            continue
+        summary = name
+        is_a_summary = (
+            mark == "/" and place + 1 < len(columns) and columns[place + 1].name.startswith(f"{name}/")
+        )
+        if mark in name and len(name) < 2_000 and not is_a_summary and (found := naming.fullmatch(name)):
+            families.setdefault(found[1], {})[place] = found[2]
+    return families
+
+
+def _as_multi_select(
+    stem: str, mark: str, parts: list[Column], options: list[str], platform: str | None
+) -> list[Column] | None:
+    numbered = mark == "_"
+    if numbered and platform != "Qualtrics" and not _QUESTION_NUMBER.fullmatch(stem):
+        return None
+    if mark == "[" and platform == "Google Forms":
+        return None  # The rows of a grid.
+    answers = []
+    for part in parts:
+        answers.append(answers_of(part))
+        if len(answers[-1]) > 4:
+            return None
+    marks = set().union(*answers)
+    if marks <= _MARKS and marks & YES:
+        # Numbered yes/no or 0/1 columns are more often the items of a grid.
+        if numbered and (marks & NO) - ({"0"} if platform == "Qualtrics" else set()):
+            return None
+        by_text = False
+    elif marks <= NO and mark in ("___", "(choice=", "/"):
+        by_text = False
+    elif max(map(len, answers)) == 1 and len(marks) == sum(map(len, answers)) > 1 and not marks <= _MARKS:
+        by_text = True
+    else:
+        return None
+    if not any(part.cells.counts[part.cells.blank].any() for part in parts) and (
+        by_text or (numbered and len(marks) == 1)
+    ):
+        return None
+    label = None
+    if numbered:
+        label, options = _wording(parts, options, by_text)
+    return as_question(stem, parts, options, by_text, label)
+
+
+def _wording(parts: list[Column], suffixes: list[str], by_text: bool) -> tuple[str | None, list[str]]:
+    """The question and options of numbered columns, from `Question - Option` labels or from ticks."""
+    split = [re.fullmatch(r"(.*) - (.+)|(.*[?.:!])-(.+)|(.*)-(.+)", part.label or "") for part in parts]
+    pairs = [[text for text in found.groups() if text is not None] for found in split if found]
+    label = pairs[0][0].removesuffix(" - Selected Choice") if pairs else None
+    options = [html.unescape(pair[1]) for pair in pairs] if len(pairs) == len(parts) else suffixes
+    if by_text:
+        ticks = (next(iter(part.cells.sample(12)), "") for part in parts)
+        options = [
+            option if not tick or tick.isdigit() else tick
+            for tick, option in zip(ticks, options, strict=True)
+        ]
+    return label, options if len(set(map(key_of, options))) == len(options) else suffixes
+
+
+def group_echoes(columns: list[Column]) -> list[Column]:
+    """Typeform names a column for each option and leaves the question out, so neighbours make a question."""
+    columns = list(columns)
+    for run in _runs_of_echoes(columns):
+        ticks = [replace(columns[place], option=columns[place].name) for place in run]
+        write_ins = [ticks.pop()] if ticks[-1].role == "free_text" else []
+        if len(ticks) > 1 and any(map(answers_of, ticks)):
+            name = " / ".join([tick.name for tick in ticks[:3]] + ["…"] * (len(run) > 3))
+            for place, part in zip(run, as_choices(name, ticks, write_ins), strict=True):
+                columns[place] = part
+    return columns
+
+
+def _runs_of_echoes(columns: list[Column]) -> Iterator[list[int]]:
+    run: list[int] = []
+    for place, column in enumerate(columns):
+        if run and column.name.lower() == "other":
+            yield [*run, place]
+            run = []
+            continue
+        is_echo = (
+            column.role is None and answers_of(column) <= {key_of(column.name)} and column.name[-1:] != "?"
+        )
+        is_over = run and (
+            not is_echo
+            or _CLOSES_A_LIST.fullmatch(columns[run[-1]].name)
+            or any(columns[each].name == column.name for each in run[:100])
+        )
+        if is_over:
+            yield run
+            run = []
+        if is_echo:
+            run.append(place)
+    if run:
+        yield run

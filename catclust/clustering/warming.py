@@ -1,5 +1,7 @@
 """Compiling ahead of the first request."""
 
+from itertools import product
+
 import numpy as np
 
 from catclust.clustering.matrix import distances
@@ -11,7 +13,9 @@ from catclust.measures import MEASURES, distinct_rows
 
 def warm_up() -> None:
     """Compile, or load from the cache, every kernel that the analyses of rows can reach."""
-    result = cluster(np.arange(60).reshape(20, 3) % 7, criteria=["silhouette"])
+    # Rows that differ everywhere leave `lin` undefined, which takes a kernel of its own.
+    every_combination = np.array(list(product([0, 1], repeat=4)))
+    result = cluster(every_combination, criteria=["silhouette"])
     result.tree.leaf_order()
     distances(result.table)
     rows = distinct_rows(result.table)

@@ -35,7 +35,9 @@ def merge_near_pairs(
     taken = spent = 0
 
     # Near the end it pays to overspend: the last few merges would otherwise cost a scan of their own.
-    while n_merges < most_merges and (spent < budget or (spent < 2 * budget and 5 * n_merges > 4 * most_merges)):
+    while n_merges < most_merges and (
+        spent < budget or (spent < 2 * budget and 5 * n_merges > 4 * most_merges)
+    ):
         if taken < len(near.distances) and near.distances[taken] <= requeued[0][0]:
             distance, a, b = (
                 near.distances[taken],

@@ -26,7 +26,9 @@ def gap(x: Lanes, y: Lanes) -> Lanes:
 
 
 @inner_kernel
-def apply_link(scorer: Scorer, linkage: int, total: Lanes, second: Lanes, own_i: Lanes, own_j: Lanes) -> Lanes:
+def apply_link(
+    scorer: Scorer, linkage: int, total: Lanes, second: Lanes, own_i: Lanes, own_j: Lanes
+) -> Lanes:
     """From a pair's sums to what the linkage works on: the dissimilarity, or under Ward its square."""
     distance = _dissimilarity(scorer, total, second, own_i, own_j)
     return distance * distance if linkage == WARD else distance

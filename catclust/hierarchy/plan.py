@@ -34,6 +34,6 @@ def make_plan(scores: Scores, n_leaves: int, item_size: int) -> Plan:
     side = min(10 * math.sqrt(n_leaves * (n_terms + 4)), math.sqrt(_MOST_MATRIX_BYTES / item_size))
     return Plan(
         matrix_side=max(2000, int(side)),
-        near_pairs=min(n_leaves * max(16, n_leaves // 2000), 16_000_000),
-        budget=n_leaves**2 // 100,
+        near_pairs=n_leaves * min(16 + n_leaves // 4000, 48),
+        budget=n_leaves**2 // 150,
     )

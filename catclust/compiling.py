@@ -5,9 +5,13 @@ import inspect
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+
+Index = int | np.integer[Any]
+"""Kernels index with unsigned numbers where they can, which spares numba's check for negative ones."""
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

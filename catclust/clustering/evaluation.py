@@ -66,7 +66,7 @@ def evaluation_memory(
     """The bytes that `evaluate` will need beyond the table. It refuses the same options."""
     fitted = dissimilarity(table, measure, variable_weights, binary_coding, {})
     fitted, part, needs_pairs = _check(fitted, memberships, labels, criteria)
-    k, (n, m) = int(part.max()) + 1, table.codes.shape
+    k, n, m = int(part.max()) + 1, len(table.rows), len(table.variables)
     tallies = 16 * min(n * m, k * int(table.n_categories.sum()))
     pairs = scan_bytes(fitted.scores, n, 8, per_thread=1536 * k) if needs_pairs else 0
     return 100 * n + 12 * len(fitted.rows) * m + tallies + pairs

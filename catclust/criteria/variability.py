@@ -26,7 +26,9 @@ def variability(
     """Distinct row `members[i]` stands `counts[i]` times in `part[i]`; each partition groups the parts."""
     m = rows.margins
     tallies = _tally_parts(m.slots, members, counts, group_rows(part, np.bincount(part)), part, len(m.f))
-    gini, entropy = _spread_within(*tallies, clusters_of_parts, m.variable, np.bincount(part, counts))
+    gini, entropy = _spread_within(
+        *tallies, clusters_of_parts, m.variable, np.bincount(part, counts).astype(np.int64)
+    )
     shares = np.array([variable.share for variable in rows.variables])
     weights, k = shares / (shares.sum() * m.n), np.maximum(np.diff(m.starts), 2)
     columns = (
@@ -71,7 +73,7 @@ def _spread_within(
     counts: Integers,
     clusters_of_parts: Integers,
     variable: Integers,
-    sizes: Floats,
+    sizes: Integers,
 ) -> tuple[Floats, Floats]:
     """For each partition and variable, the sums over clusters of size times mutability, and times entropy."""
     n_partitions, n_parts = clusters_of_parts.shape
@@ -80,8 +82,8 @@ def _spread_within(
     first_part, next_part = np.empty(n_parts, np.int64), np.empty(n_parts, np.int64)
     for partition in range(n_partitions):
         first_part[:] = -1
-        for part, cluster in enumerate(clusters_of_parts[partition]):
-            next_part[part], first_part[cluster] = first_part[cluster], part
+        for each, cluster in enumerate(clusters_of_parts[partition]):
+            next_part[each], first_part[cluster] = first_part[cluster], each
         for first in first_part:
             part, size = first, 0.0
             while part >= 0:

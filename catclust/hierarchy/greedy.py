@@ -13,7 +13,7 @@ import numpy as np
 from catclust.compiling import kernel
 from catclust.hierarchy.forest import Forest, cluster_distance, find_root, grown_distance, join
 from catclust.hierarchy.linkages import SINGLE
-from catclust.hierarchy.near_pairs import NearPairs
+from catclust.hierarchy.near_pairs import NearPairs, pair_at
 from catclust.hierarchy.scorer import Scorer
 from catclust.table import Floats, Integers
 
@@ -39,11 +39,7 @@ def merge_near_pairs(
         spent < budget or (spent < 2 * budget and 5 * n_merges > 4 * most_merges)
     ):
         if taken < len(near.distances) and near.distances[taken] <= requeued[0][0]:
-            distance, a, b = (
-                near.distances[taken],
-                np.int64(near.pairs[taken, 0]),
-                np.int64(near.pairs[taken, 1]),
-            )
+            distance, (a, b) = near.distances[taken], pair_at(near.pairs, taken)
             taken += 1
         else:
             distance, key = heapq.heappop(requeued)
@@ -70,7 +66,7 @@ def merge_near_pairs(
             root_a, root_b, first_a, first_b = root_b, root_a, first_b, first_a
         mixed = ((first_a << 32 | first_b) * 0x2545F4914F6CDD1D >> 32) & 0xFFFFFFFF
         place = mixed * n_places >> 32
-        old_a, old_b = np.int64(known_nodes[place, 0]), np.int64(known_nodes[place, 1])
+        old_a, old_b = pair_at(known_nodes, place)
         if old_a == root_a and old_b == root_b:
             continue
         if forest.first_leaves[old_a] == first_a and forest.first_leaves[old_b] == first_b:

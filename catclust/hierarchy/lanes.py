@@ -10,13 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 64
 
 Lanes = Any
 """In annotations: a vector of WIDTH floats, or one float."""
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 
 class _LanesType(types.Type):  # type: ignore[misc]

@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from catclust.compiling import kernel
+from catclust.compiling import inner_kernel, kernel
 from catclust.hierarchy.clusters import Clusters, scan, scan_tasks
 from catclust.hierarchy.forest import cluster_distance, plant
 from catclust.hierarchy.lanes import WIDTH, at_most, load
@@ -75,12 +75,18 @@ def _sample(scorer: Scorer, clusters: Clusters, wanted: int) -> tuple[_Cutoff, P
     )
 
 
+@inner_kernel
+def pair_at(pairs: Pairs, index: int) -> tuple[int, int]:
+    """Widened, so that every caller compiles for one integer type."""
+    return pairs[index, 0] + 0, pairs[index, 1] + 0
+
+
 @kernel
 def _distances_of(scorer: Scorer, clusters: Clusters, pairs: Pairs) -> Floats:
     forest = plant(clusters)
     distances = np.empty(len(pairs))
     for index in range(len(pairs)):
-        a, b = np.int64(pairs[index, 0]), np.int64(pairs[index, 1])
+        a, b = pair_at(pairs, index)
         distances[index] = cluster_distance(scorer, forest, a, b, np.inf)[0]
     return distances
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from catclust.compiling import inner_kernel, kernel
+from catclust.compiling import Index, inner_kernel, kernel
 from catclust.hierarchy.lanes import Lanes, root, where_above
 from catclust.hierarchy.linkages import AVERAGE, WARD
 from catclust.hierarchy.scorer import Scorer
@@ -13,10 +13,10 @@ _RATIO, _INVERSE, _ROOT, _YULE = (int(link) for link in (Link.RATIO, Link.INVERS
 
 
 @inner_kernel
-def cell(scorer: Scorer, a: int, b: int) -> int:
+def cell(scorer: Scorer, a: Index, b: Index) -> Index:
     """Where two slots of one term meet in the score tables."""
     mismatch = np.uint32(scorer.cell_row[a] + scorer.cell_column[b])
-    return a if a == b else mismatch  # type: ignore[return-value]
+    return a if a == b else mismatch
 
 
 @inner_kernel
@@ -65,7 +65,7 @@ def _whole(scorer: Scorer, count: Lanes) -> Lanes:
 
 
 @inner_kernel
-def pair_distance(scorer: Scorer, linkage: int, i: int, j: int) -> float:
+def pair_distance(scorer: Scorer, linkage: int, i: Index, j: Index) -> float:
     total = second = 0.0
     for term in range(scorer.slots.shape[1]):
         total += scorer.tables[0, cell(scorer, scorer.slots[i, term], scorer.slots[j, term])]

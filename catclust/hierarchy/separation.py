@@ -27,7 +27,7 @@ class _Parts(NamedTuple):
     part: Integers
     counts: Integers
     clusters_of_parts: Integers
-    sizes: Floats
+    sizes: Integers
 
 
 def separation(
@@ -38,7 +38,9 @@ def separation(
     Each row of `clusters_of_parts` is a partition, giving the cluster (from 0) of each part.
     """
     part_sizes = np.bincount(part, counts)
-    sizes = np.array([np.bincount(clusters, part_sizes, len(part_sizes)) for clusters in clusters_of_parts])
+    sizes = np.array(
+        [np.bincount(clusters, part_sizes, len(part_sizes)) for clusters in clusters_of_parts]
+    ).astype(np.int64)
     scorer = scorer_of(scores, np.float64).take(rows)
     found = np.array(
         scan(_separate, scorer, singletons(len(rows)), _Parts(part, counts, clusters_of_parts, sizes))
@@ -92,7 +94,7 @@ def _separate(scorer: Scorer, leaves: Clusters, blocks: Integers, parts: _Parts)
 
 
 @inner_kernel
-def _width(totals: Floats, sizes: Floats, home: int) -> float:
+def _width(totals: Floats, sizes: Integers, home: int) -> float:
     """One row's silhouette width, from its summed dissimilarity to each cluster. A row alone has 0."""
     within, nearest = totals[home] / (sizes[home] - 1), np.inf
     for cluster in range(len(sizes)):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from catclust.compiling import inner_kernel, kernel
+from catclust.compiling import Index, inner_kernel, kernel
 from catclust.hierarchy.clusters import Clusters, ward_distance
 from catclust.hierarchy.lanes import WIDTH, Lanes, load, spread, store, where_above
 from catclust.hierarchy.linkages import COMPLETE, SINGLE, WARD
@@ -123,7 +123,8 @@ def _expand(scorer: Scorer, clusters: Clusters, block: int, layer: int, work: Wo
                 theirs = scorer.slots[work.lane_leaves[lane], term]
                 for slot in range(np.uint32(scorer.starts[term]), np.uint32(scorer.starts[term + 1])):
                     place = np.uint64(table * n_slots + slot)
-                    work.expanded[place, lane] = scorer.tables[table, cell(scorer, theirs, np.uint32(slot))]
+                    meeting = cell(scorer, theirs, np.uint32(slot))
+                    work.expanded[place, lane] = scorer.tables[table, meeting]
     extra = len(scorer.tables) * n_slots
     for lane in range(WIDTH):
         for quantity in range(scorer.positions.shape[1]):
@@ -156,7 +157,7 @@ def _add_layer(
 
 
 @inner_kernel
-def _row_distances(scorer: Scorer, linkage: int, row: int, expanded: Reals) -> Lanes:
+def _row_distances(scorer: Scorer, linkage: int, row: Index, expanded: Reals) -> Lanes:
     n_slots = len(scorer.cell_row)
     total = second = spread(0, expanded)
     for term in range(scorer.slots.shape[1]):

@@ -1,0 +1,1 @@
+"""Segments that a researcher can present and reuse."""

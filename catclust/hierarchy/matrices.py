@@ -48,7 +48,7 @@ def row_distances(scorer: Scorer, places: Integers, n_rows: int, square: bool) -
 
 @kernel
 def _fill_square(scorer: Scorer, clusters: Clusters, blocks: Integers, matrix: Reals) -> None:
-    work = new_workspace(scorer)
+    work = new_workspace(scorer, clusters)
     tile = work.tile
     for block in blocks:
         first, last = clusters.blocks[block], clusters.blocks[block + 1]
@@ -72,7 +72,7 @@ def _fill_square(scorer: Scorer, clusters: Clusters, blocks: Integers, matrix: R
 def _fill_distances(
     scorer: Scorer, clusters: Clusters, blocks: Integers, places: Integers, n: int, square: bool, out: Floats
 ) -> None:
-    work = new_workspace(scorer)
+    work = new_workspace(scorer, clusters)
     tile = work.tile
     for block in blocks:
         first, last = clusters.blocks[block], clusters.blocks[block + 1]
@@ -93,7 +93,7 @@ def _fill_distances(
 
 @kernel
 def _largest(scorer: Scorer, clusters: Clusters, blocks: Integers) -> float:
-    work = new_workspace(scorer)
+    work = new_workspace(scorer, clusters)
     largest = np.zeros(WIDTH)
     for block in blocks:
         first, last = clusters.blocks[block], clusters.blocks[block + 1]

@@ -93,7 +93,7 @@ def _distances_of(scorer: Scorer, clusters: Clusters, pairs: Pairs) -> Floats:
 
 @kernel
 def _collect(scorer: Scorer, clusters: Clusters, blocks: Integers, cutoff: _Cutoff, room: int) -> NearPairs:
-    work = new_workspace(scorer)
+    work = new_workspace(scorer, clusters)
     tile = work.tile
     pairs, distances, count = np.empty((room, 2), np.int32), np.empty(room), 0
     surely, limit, share_of_ties = cutoff

@@ -31,9 +31,9 @@ def precision_for(scores: Scores, linkage: int) -> type[np.floating[Any]]:
 def make_plan(scores: Scores, n_leaves: int, item_size: int) -> Plan:
     n_terms = len(fusable_groups(np.diff(scores.margins.starts))) * len(scores.tables)
     n_terms += 0 if scores.positions is None else 2 * scores.positions.shape[1]
-    side = min(10 * math.sqrt(n_leaves * (n_terms + 4)), math.sqrt(_MOST_MATRIX_BYTES / item_size))
+    side = min(9 * math.sqrt(n_leaves * (n_terms + 4)), math.sqrt(_MOST_MATRIX_BYTES / item_size))
     return Plan(
         matrix_side=max(2000, int(side)),
         near_pairs=n_leaves * min(16 + n_leaves // 4000, 48),
-        budget=n_leaves**2 // 150,
+        budget=n_leaves**2 * item_size // 500,
     )

@@ -52,7 +52,7 @@ def separation(
 
 @kernel
 def _separate(scorer: Scorer, leaves: Clusters, blocks: Integers, parts: _Parts) -> Floats:
-    work = new_workspace(scorer)
+    work = new_workspace(scorer, leaves)
     tile = work.tile
     n, (n_partitions, n_parts) = len(parts.part), parts.clusters_of_parts.shape
     found = np.zeros((3, n_partitions))

@@ -8,6 +8,7 @@ addition per term. Every use of the pairs (matrix, near pairs, distances, silhou
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from catclust.compiling import Index, inner_kernel, kernel
 from catclust.hierarchy.clusters import Clusters, ward_distance
@@ -17,7 +18,7 @@ from catclust.hierarchy.pairs import apply_link, cell, gap
 from catclust.hierarchy.scorer import Reals, Scorer
 from catclust.table import Floats, Integers
 
-_LEAST_TILE_ROWS = 512
+_LEAST_TILE_ROWS = 256
 _MOST_TILE_ROWS = 8192
 
 
@@ -29,6 +30,7 @@ class Workspace(NamedTuple):
     expanded: Reals
     """Each table's slots against the lanes; then the lanes' positions; then their own terms."""
     lane_leaves: Integers
+    lane_slots: NDArray[np.uint32]
     lane_values: Floats
     """The lanes' leaf weights, cluster sizes and cluster spreads."""
     holds: Integers
@@ -36,14 +38,19 @@ class Workspace(NamedTuple):
 
 
 @kernel
-def new_workspace(scorer: Scorer) -> Workspace:
+def new_workspace(scorer: Scorer, clusters: Clusters) -> Workspace:
     n_slots, n_terms = len(scorer.cell_row), scorer.slots.shape[1]
-    # Longer runs repay the expansion of large tables.
-    rows = min(max(_LEAST_TILE_ROWS, 32 * n_slots // n_terms), _MOST_TILE_ROWS, len(scorer.slots))
-    expanded = _aligned(len(scorer.tables) * n_slots + scorer.positions.shape[1] + 1, scorer.tables)
+    # Blocks of several layers are expanded anew for each tile, which longer tiles repay.
+    layered = len(clusters.sizes) < len(scorer.slots)
+    rows = min(max(_LEAST_TILE_ROWS, layered * 32 * n_slots // n_terms), _MOST_TILE_ROWS)
     lane_values = np.ones((3, WIDTH))
     return Workspace(
-        _aligned(rows, lane_values), expanded, np.zeros(WIDTH, np.int64), lane_values, np.full(2, -1)
+        _aligned(rows, lane_values),
+        _aligned(len(scorer.tables) * n_slots + scorer.positions.shape[1] + 1, scorer.tables),
+        np.zeros(WIDTH, np.int64),
+        np.zeros(WIDTH, np.uint32),
+        lane_values,
+        np.full(2, -1),
     )
 
 
@@ -117,13 +124,14 @@ def _expand(scorer: Scorer, clusters: Clusters, block: int, layer: int, work: Wo
         work.lane_values[2, lane] = clusters.spreads[cluster]
 
     n_slots = len(scorer.cell_row)
-    for table in range(len(scorer.tables)):
-        for term in range(scorer.slots.shape[1]):
-            for lane in range(WIDTH):
-                theirs = scorer.slots[work.lane_leaves[lane], term]
-                for slot in range(np.uint32(scorer.starts[term]), np.uint32(scorer.starts[term + 1])):
-                    place = np.uint64(table * n_slots + slot)
-                    meeting = cell(scorer, theirs, np.uint32(slot))
+    for term in range(scorer.slots.shape[1]):
+        for lane in range(WIDTH):
+            work.lane_slots[lane] = scorer.slots[work.lane_leaves[lane], term]
+        for table in range(len(scorer.tables)):
+            for slot in range(scorer.starts[term], scorer.starts[term + 1]):
+                place = np.uint64(table * n_slots + slot)
+                for lane in range(WIDTH):
+                    meeting = cell(scorer, np.uint32(slot), work.lane_slots[lane])
                     work.expanded[place, lane] = scorer.tables[table, meeting]
     extra = len(scorer.tables) * n_slots
     for lane in range(WIDTH):

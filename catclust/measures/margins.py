@@ -86,4 +86,5 @@ class Margins:
         keys = self._by_count[order]
         running = np.concatenate([[0], np.cumsum(amounts[order])])
         base = self.variable[category] * (self.n + 1)
-        return running.take(keys.searchsorted(base + high, "right")) - running[keys.searchsorted(base + low)]
+        first, past = keys.searchsorted(base + low), keys.searchsorted(base + high, "right")
+        return np.asarray(running[past] - running[first])

@@ -1,0 +1,1 @@
+"""The HTTP face of the service. Routes stay thin: whatever touches a table runs in a worker."""

@@ -1,0 +1,1 @@
+"""Doing the work: worker processes, the tasks they run, and the dispatch and supervision of jobs."""

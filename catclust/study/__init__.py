@@ -1,0 +1,30 @@
+"""Which measure to use: a comparison on one table, a generator of tables, and an experiment on many."""
+
+from catclust.study.comparison import ComparisonPlan, compare, plan_comparison
+from catclust.study.contenders import PAPER_MEASURES
+from catclust.study.design import Design
+from catclust.study.experiment import Experiment, ExperimentOptions, ExperimentPlan, experiment
+from catclust.study.generator import Generated, GeneratorOptions, generate
+from catclust.study.ranking import MeasureEstimate, MeasureSummary, TypeDifference, TypeSummary
+from catclust.study.standings import Comparison, RankedTree
+
+__all__ = [
+    "PAPER_MEASURES",
+    "Comparison",
+    "ComparisonPlan",
+    "Design",
+    "Experiment",
+    "ExperimentOptions",
+    "ExperimentPlan",
+    "Generated",
+    "GeneratorOptions",
+    "MeasureEstimate",
+    "MeasureSummary",
+    "RankedTree",
+    "TypeDifference",
+    "TypeSummary",
+    "compare",
+    "experiment",
+    "generate",
+    "plan_comparison",
+]

@@ -1,0 +1,121 @@
+"""The paper's experiment: generate many tables, cluster each with every measure, and rank the measures."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from catclust.errors import InputError
+from catclust.hierarchy import link_rows
+from catclust.measures import distinct_rows
+from catclust.notices import Notice
+from catclust.reading import checked
+from catclust.runtime import in_parallel, thread_count
+from catclust.study.contenders import SECONDS_PER_STEP, check_steps, find_linkages, find_measures, tree_steps
+from catclust.study.design import DataType, Design, ends, within
+from catclust.study.generator import MOST_REPLICATIONS, cells_of, draw
+from catclust.study.ranking import Cases, MeasureEstimate, TypeDifference, TypeSummary, psfm_ranks
+from catclust.study.trial import trial_of
+
+Outcome = list[list[float]]
+"""Of one table, in plain numbers that JSON keeps exactly: each measure's rank; its ARI; its largest share."""
+
+MOST_ROWS = 10_000
+_SECONDS_PER_CHUNK = 0.5
+_MOST_CHUNKS = 500
+_STEPS_PER_CELL = 500
+
+
+class ExperimentOptions(Design):
+    replications: Annotated[int, *within(1, MOST_REPLICATIONS)] = Field(
+        300, description="The number of tables."
+    )
+    measures: list[str] | None = Field(None, description="The measures to rank. By default the paper's 17.")
+    linkage: str = Field("average", description="The linkage of every tree.")
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    options: ExperimentOptions
+    """As they applied, with the defaults that depend on the data type."""
+    data_type: DataType
+    replications: int
+    ranking: list[MeasureEstimate]
+    """Best mean rank first."""
+    by_type: list[TypeSummary]
+    nominal_minus_binary: TypeDifference | None
+    cases: Cases
+    """The ranks and ARIs of each table."""
+    notices: tuple[Notice, ...]
+
+
+def experiment(**options: Any) -> Experiment:
+    """Rank the measures on generated tables. The options are those of ExperimentOptions."""
+    plan = ExperimentPlan(checked(ExperimentOptions, options))
+    return plan.gather([plan.run_tables(range(1, plan.options.replications + 1))])
+
+
+class ExperimentPlan:
+    """An experiment that is checked and costed. Its chunks can run anywhere, in any order, and again."""
+
+    def __init__(self, options: ExperimentOptions) -> None:
+        self.measures = find_measures(options.measures)
+        applied = {
+            "measures": [measure.name for measure in self.measures],
+            "linkage": find_linkages(options.linkage)[0],
+            "separation": options.applied_separation,
+            "categories": options.applied_categories,
+        }
+        self.options = options.model_copy(update=applied)
+        self._cells = cells_of(options)
+        if ends(options.rows)[1] > MOST_ROWS:
+            raise InputError("invalid_option", f"In an experiment, rows must be from 3 to {MOST_ROWS:,}.")
+        count = options.replications
+        rows = ends(options.rows)[1]
+        steps = len(self.measures) * tree_steps(rows, options.variables, rows)
+        steps += _STEPS_PER_CELL * self._cells
+        check_steps(
+            count * steps, count * len(self.measures), "Ask for fewer replications, measures or rows."
+        )
+        seconds = steps * SECONDS_PER_STEP
+        size = min(max(round(_SECONDS_PER_CHUNK / seconds), math.ceil(count / _MOST_CHUNKS)), count)
+        self.chunks = [range(first, min(first + size, count + 1)) for first in range(1, count + 1, size)]
+        """The replications of each chunk."""
+        self.chunk_seconds = size * seconds
+
+    @property
+    def memory(self) -> int:
+        """The most bytes that `run_tables` or `gather` holds at once."""
+        rows, categories = ends(self.options.rows)[1], ends(self.options.applied_categories)[1]
+        scores = 100 * self.options.variables * categories * (categories + 16)
+        table = 40 * self._cells + scores + 2000 * rows + 8 * rows**2
+        return thread_count() * table + 300 * self.options.replications * len(self.measures)
+
+    def run_tables(self, replications: Iterable[int]) -> list[Outcome]:
+        return in_parallel(self._run_table, replications)
+
+    def _run_table(self, replication: int) -> Outcome:
+        table = draw(self.options, replication).table()
+        rows, k, linkage = distinct_rows(table), self.options.clusters, self.options.linkage
+        trees = (link_rows(rows, each.scores(rows), linkage, each.collapses) for each in self.measures)
+        psfm, ari, largest_share = np.transpose([trial_of(tree, table, [k]).figures(k) for tree in trees])
+        return [psfm_ranks(psfm).tolist(), ari.tolist(), largest_share.tolist()]
+
+    def gather(self, chunks: Sequence[Sequence[Outcome]]) -> Experiment:
+        """The result, from what `run_tables` gave for each chunk, in order."""
+        outcomes = np.array([outcome for chunk in chunks for outcome in chunk])
+        cases = Cases(self.measures, *outcomes.transpose(1, 0, 2))
+        alone = Notice("one_replication", "One table gives no standard deviations or standard errors.")
+        return Experiment(
+            options=self.options,
+            data_type=self.options.data_type,
+            replications=len(outcomes),
+            ranking=cases.estimates(),
+            by_type=cases.by_type(),
+            nominal_minus_binary=cases.nominal_minus_binary(independent=True),
+            cases=cases,
+            notices=(alone,) if len(outcomes) == 1 else (),
+        )

@@ -1,4 +1,4 @@
-"""The library's `cluster` (tree, 9 cuts and criteria) beside the peer's tree, for every measure and linkage."""
+"""The library's `cluster` (tree, 9 cuts and criteria) beside the peer's tree, by measure and linkage."""
 
 from functools import partial
 

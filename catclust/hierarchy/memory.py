@@ -18,7 +18,7 @@ def scan_bytes(scores: Scores, n_leaves: int, item_size: int, per_thread: int = 
     n_slots = sum(int(sizes[group].prod()) for group in groups)
     n_quantities = 0 if scores.positions is None else scores.positions.shape[1]
     workspace = WIDTH * (item_size * (len(scores.tables) * n_slots + n_quantities) + 8 * min(8192, n_leaves))
-    fitted = 8 * m.slots.size + 80 * len(m.cell_u)
+    fitted = 6 * m.slots.size + 60 * len(m.cell_u)
     return (
         fitted
         + n_leaves * (8 * len(groups) + 24 * n_quantities + 40)
@@ -33,10 +33,8 @@ def tree_bytes(rows: DistinctRows, scores: Scores, linkage: str, collapse: bool)
     plan = make_plan(scores, n_leaves, item_size)
     side = min(n_leaves, plan.matrix_side)
     matrix = side * (side + 2 * WIDTH) * item_size
-    rounds = 56 * plan.near_pairs if n_leaves > side else 0
-    return (
-        scan_bytes(scores, n_leaves, item_size)
-        + 200 * n_leaves
-        + max(matrix, rounds, 110 * n_rows)
-        + 24 * n_rows
-    )
+    near_pairs = plan.near_pairs if n_leaves > side else 0
+    # The allocator holds on to the tasks' small lists of pairs after the rounds are over.
+    lingering = 24 * near_pairs
+    largest_step = max(matrix, 56 * near_pairs, 90 * n_rows)
+    return scan_bytes(scores, n_leaves, item_size) + 200 * n_leaves + lingering + largest_step

@@ -39,7 +39,7 @@ class _Cutoff(NamedTuple):
 def find_near_pairs(scorer: Scorer, clusters: Clusters, wanted: int) -> NearPairs:
     """About `wanted` pairs, and never none."""
     cutoff, closest_pair, closest = _sample(scorer, clusters, wanted)
-    room = 2 * WIDTH + 3 * wanted // len(scan_tasks(scorer, clusters))
+    room = 2 * WIDTH + 5 * wanted // len(scan_tasks(scorer, clusters))
     found = scan(_collect, scorer, clusters, cutoff, room)
     limit = min(part.limit for part in found)
     pairs = np.concatenate([*(part.pairs for part in found), closest_pair])

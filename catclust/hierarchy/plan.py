@@ -10,7 +10,7 @@ from catclust.hierarchy.linkages import WARD
 from catclust.hierarchy.scorer import fusable_groups
 from catclust.measures import Scores
 
-_MOST_MATRIX_BYTES = 900_000_000
+_MOST_MATRIX_BYTES = 1_150_000_000
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,149 @@
+"""Placing new respondents with a stored model."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catclust.errors import InputError, listing, unknown_name
+from catclust.notices import Notice
+from catclust.reading import UNSEEN, Dataset, Limits, ReadOptions, Recoded, apply_recipe, checked, read
+from catclust.reading.limits import DEFAULT_LIMITS
+from catclust.segments.answers import Answers, Mask, Slots
+from catclust.segments.mixture import Mixture
+from catclust.segments.model import SegmentModel, imported
+from catclust.segments.results import Placement, Segmentation
+from catclust.table import Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Ignored:
+    """The rows whose answer to one question could not be used."""
+
+    column: str
+    reason: Literal["missing", "unseen"]
+    rows: Integers
+    """From 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment(Placement):
+    columns: list[str]
+    """The model's questions that the rows have."""
+    absent_columns: list[str]
+    ignored: list[Ignored]
+    n_ignored: NDArray[np.int32]
+    """For each row, how many of the model's questions were absent, missing or unseen."""
+    ids: list[str] | None
+    notices: tuple[Notice, ...]
+
+
+def assign(
+    model: Segmentation | dict[str, Any],
+    data: Any,
+    *,
+    id_column: str | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    **read_options: Any,
+) -> Assignment:
+    """Place rows in the segments of a segmentation, or of its exported `model`.
+
+    `data` is anything that `catclust.read` takes. Columns are found by name; others are passed over.
+    """
+    stored = imported(model.model if isinstance(model, Segmentation) else model)
+    checked(ReadOptions, read_options)
+    dataset = read(data, limits=limits, **read_options)
+    ids = _ids(dataset, id_column, stored.id_column)
+    mixture = _with_room_for_ignored(stored.mixture())
+    recoded = _recoded(stored, dataset, limits)
+    slots, ignored, n_ignored = _usable(stored, mixture.answers, recoded)
+
+    found = mixture.classify(slots)
+    questions = list(dict.fromkeys(variable.column for variable in stored.variables))
+    placed = n_ignored < len(questions)
+    found.probabilities[~placed] = np.nan
+    absent = set(recoded.absent_columns)
+    return Assignment(
+        memberships=((found.best + 1) * placed).astype(np.int32),
+        probabilities=found.probabilities,
+        careless=(found.careless > 0.5) & placed,
+        columns=[column for column in questions if column not in absent],
+        absent_columns=recoded.absent_columns,
+        ignored=ignored,
+        n_ignored=n_ignored,
+        ids=ids,
+        notices=(*dataset.notices, *_notices(recoded.absent_columns, ignored, placed)),
+    )
+
+
+def assignment_memory(model: dict[str, Any], n_rows: int) -> int:
+    """The bytes that `assign` needs beyond the rows themselves."""
+    return n_rows * (16 * len(model["variables"]) + 8 * len(model["segments"]) + 60)
+
+
+def _recoded(model: SegmentModel, dataset: Dataset, limits: Limits) -> Recoded:
+    mismatch = InputError("invalid_model", "The model's `recipe` does not match its variables.")
+    try:
+        recoded = apply_recipe(model.recipe, dataset, limits=limits)
+    except (KeyError, TypeError) as error:
+        raise mismatch from error
+    sizes = [len(variable.answers) for variable in model.variables]
+    if recoded.codes.shape[1] != len(sizes) or (recoded.codes.max(axis=0, initial=0) >= sizes).any():
+        raise mismatch
+    return recoded
+
+
+def _with_room_for_ignored(mixture: Mixture) -> Mixture:
+    """Each variable gets two uncounted answers in front, which the codes UNSEEN and MISSING reach."""
+    answers = mixture.answers
+    fronts = np.repeat(answers.starts, 2)
+    wider = Answers(answers.sizes + 2, np.insert(answers.counted, fronts, False), answers.variable_weights)
+    return Mixture(wider, mixture.shares, np.insert(mixture.probabilities, fronts, 0, axis=0))
+
+
+def _usable(
+    model: SegmentModel, answers: Answers, recoded: Recoded
+) -> tuple[Slots, list[Ignored], NDArray[np.int32]]:
+    codes, absent = recoded.codes, set(recoded.absent_columns)
+    codes -= UNSEEN
+    places: dict[str, list[int]] = {}
+    for place, variable in enumerate(model.variables):
+        places.setdefault(variable.column, []).append(place)
+    ignored = []
+    n_ignored = np.full(len(codes), len(absent), np.int32)
+    for column in (column for column in places if column not in absent):
+        used, unseen = np.zeros((2, len(codes)), np.bool_)
+        for place in places[column]:
+            used |= answers.counted[answers.starts[place] :][codes[:, place]]
+            unseen |= codes[:, place] == 0
+        n_ignored += ~used
+        found = [
+            Ignored(column, "unseen", np.flatnonzero(~used & unseen)),
+            Ignored(column, "missing", np.flatnonzero(~used & ~unseen)),
+        ]
+        ignored += [each for each in found if len(each.rows)]
+    return answers.slots(codes), ignored, n_ignored
+
+
+def _ids(dataset: Dataset, given: str | None, remembered: str | None) -> list[str] | None:
+    columns = {column.name: column.cells for column in dataset.columns}
+    if given is not None and given not in columns:
+        raise unknown_name("column", given, columns)
+    cells = columns.get(given or remembered or "")
+    return None if cells is None else cells.texts.str.strip_chars().gather(cells.codes).to_list()
+
+
+def _notices(absent: list[str], ignored: list[Ignored], placed: Mask) -> list[Notice]:
+    notices = []
+    if absent:
+        message = f"The rows lack {len(absent):,} of the model's questions: {listing(absent, 5)}."
+        notices.append(Notice("absent_columns", message))
+    if unseen := [each for each in ignored if each.reason == "unseen"]:
+        count, columns = sum(len(each.rows) for each in unseen), listing((each.column for each in unseen), 5)
+        message = f"Answers that the model has not seen were ignored: {count:,} in {columns}."
+        notices.append(Notice("unseen_answers", message))
+    if not placed.all():
+        message = f"{np.count_nonzero(~placed):,} of {len(placed):,} rows have no usable answer, and no segment."
+        notices.append(Notice("rows_without_answers", message))
+    return notices

@@ -1,0 +1,58 @@
+"""What a reader of the segments should be told."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from catclust.errors import listing
+from catclust.notices import Notice
+from catclust.segments.results import Findings
+from catclust.segments.survey import TREE_ROWS, Survey
+from catclust.table import Floats
+
+_FEW_ANSWERS = 1 / 3
+_SMALL_BASE = 30
+
+
+def caveats(survey: Survey, findings: Findings, answered: Floats) -> Iterator[Notice]:
+    """`answered` is how much each row of the table answered."""
+    asked, k, n = survey.options.k, findings.k, findings.n_segmented
+    if asked is None and k == 1:
+        yield Notice("no_clear_segments", "There are no clear segments in these answers.")
+    if asked is not None and k < asked:
+        yield Notice("fewer_segments", f"The answers can be told apart into only {k} of the {asked} segments.")
+    if asked is not None and k > 1 and findings.candidates[-1].fit <= 0:
+        message = f"{k} segments fit the answers no better than one, so they may be an accident of the sample."
+        yield Notice("no_clear_segments", message)
+    if np.count_nonzero(survey.respondents.counts) > TREE_ROWS:
+        rest = "the model was then fitted to" if survey.options.refine else "its branches then placed"
+        yield Notice(
+            "tree_on_sample",
+            f"The tree, the candidates, the stability and the short list come from a seeded sample of "
+            f"{findings.tree_rows:,} respondents; {rest} all {n:,}.",
+        )
+    if n < len(answered):
+        message = f"{len(answered) - n:,} rows hold only codes for a skip, and have no segment."
+        yield Notice("rows_without_answers", message)
+    if findings.n_careless:
+        yield Notice(
+            "careless_respondents",
+            f"{findings.n_careless:,} of {n:,} respondents fit no segment better than random answers would. "
+            "They are flagged in `careless`, did not shape the segments, and are counted in their nearest.",
+        )
+    if k == 1:
+        return
+    if few := np.count_nonzero((answered > 0) & (answered < _FEW_ANSWERS * np.median(answered))):
+        message = f"{few:,} respondents answered under a third as much as most did, and are placed on little."
+        yield Notice("few_answers", message)
+    if small := [each.number for each in findings.segments if each.effective_size < _SMALL_BASE]:
+        message = f"Segments with an effective size under {_SMALL_BASE} have rough shares: {listing(small)}."
+        yield Notice("small_segments", message)
+    if unstable := [each.segment for each in findings.stability if each.verdict == "unstable"]:
+        message = f"Some segments often did not come back when respondents were resampled: {listing(unstable)}."
+        yield Notice("unstable_segments", message)
+    yield Notice(
+        "tests_describe_only",
+        "The segments were made to differ on the clustered questions, so test values for those only "
+        "describe. Those for `profile_columns` are real tests.",
+    )

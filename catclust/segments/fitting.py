@@ -1,0 +1,52 @@
+"""From a tree to k segments."""
+
+import numpy as np
+
+from catclust.segments.branches import Branches
+from catclust.segments.merging import merged
+from catclust.segments.mixture import SMOOTHING, Fit, Mixture, estimate, improve, tallies_of
+from catclust.segments.respondents import Respondents
+from catclust.table import Integers
+
+_TRIAL_STEPS = 10
+_MOST_STEPS = 100
+
+
+def from_cut(respondents: Respondents, groups: Integers, smoothing: float = SMOOTHING) -> Mixture:
+    return estimate(respondents, tallies_of(respondents, groups, int(groups.max()) + 1), smoothing)
+
+
+def refined(respondents: Respondents, branches: Branches, k: int) -> Fit:
+    """The likelier of two starts: the cut into k, and a finer cut merged down to k.
+
+    The second mends a tree that spent a branch on the careless, or that joined two small groups.
+    """
+    starts = [from_cut(respondents, branches.cut(k))]
+    if 1 < k < len(branches.leaves):
+        finer = improve(respondents, from_cut(respondents, branches.cut(2 * k + 2)), 4)
+        starts.append(estimate(respondents, merged(respondents.answers, finer.tallies, k)))
+    trials = [improve(respondents, start, _TRIAL_STEPS) for start in starts]
+    # Starts that end alike differ by rounding alone, which must not decide between them.
+    margin = 1e-9 * respondents.effective_size
+    best = trials[-1] if trials[-1].log_likelihood > trials[0].log_likelihood + margin else trials[0]
+    return improve(respondents, best.mixture, _MOST_STEPS)
+
+
+def with_every_segment_used(respondents: Respondents, branches: Branches, mixture: Mixture) -> Mixture:
+    """EM can melt a class that the data do not bear out. If k was asked for, the cut still has it."""
+    if _n_used(respondents, mixture) == mixture.k:
+        return mixture
+    sharp = from_cut(respondents, branches.cut(mixture.k), smoothing=1e-3)
+    return max(mixture, sharp, key=lambda each: _n_used(respondents, each))
+
+
+def _n_used(respondents: Respondents, mixture: Mixture) -> int:
+    return int(np.count_nonzero(np.bincount(mixture.classify(respondents.slots).best)))
+
+
+def members(respondents: Respondents, branches: Branches, k: int, refine: bool) -> Integers:
+    """Each row's segment, from 0. Without refinement, only strays are placed by the model."""
+    if refine:
+        return refined(respondents, branches, k).mixture.classify(respondents.slots).best
+    groups = branches.cut(k)
+    return np.where(groups < 0, from_cut(respondents, groups).classify(respondents.slots).best, groups)

@@ -1,0 +1,52 @@
+"""Codes that stand for a skipped question, in files whose missing values nobody declared.
+
+The reader takes `NA` and `-1` as answers. Routing writes them into whole blocks of questions at once,
+and a model that counted them would return the questionnaire's routes as its segments.
+"""
+
+from collections.abc import Collection, Sequence
+
+from catclust.errors import listing
+from catclust.notices import Notice
+from catclust.table import Variable
+
+_WORDS = frozenset({"na", "n/a", "nan", "null", "#n/a", "#null!"})
+_NUMBERS = frozenset({"-1", "-2", "-7", "-8", "-9", "-66", "-77", "-88", "-97", "-98", "-99", "-999"})
+_ON_SCALES = frozenset({"-1", "-2"})
+# In one column of words, "NA" may well be North America.
+_LEAST_COLUMNS = 3
+
+
+def find_skips(variables: Sequence[Variable], declared: Collection[str]) -> dict[str, list[int]]:
+    """The skip codes of each variable that has any. Questions in `declared` are taken at their word."""
+    texts = {
+        variable.name: [text.casefold() for code, text in enumerate(variable.categories) if code != variable.blank]
+        for variable in variables
+        if variable.column not in declared
+    }
+    widespread = sum(not _WORDS.isdisjoint(answers) for answers in texts.values()) >= _LEAST_COLUMNS
+    found = {name: _skip_codes(answers, widespread) for name, answers in texts.items()}
+    return {name: codes for name, codes in found.items() if codes}
+
+
+def _skip_codes(answers: list[str], widespread: bool) -> list[int]:
+    others = [text for text in answers if text not in _WORDS and text not in _NUMBERS]
+    if len(others) == len(answers):
+        return []
+    coded = bool(others) and all(text.isdecimal() for text in others)
+    skips = set(_WORDS) if coded or widespread else set()
+    if not any(text.startswith("-") for text in others):
+        skips |= _NUMBERS - _ON_SCALES
+        # Beside 0, or beside a lone 1, a small negative number is a point on the scale.
+        if len(others) > 1 and "0" not in others and not _ON_SCALES.issubset(answers):
+            skips |= _ON_SCALES
+    return [code for code, text in enumerate(answers) if text in skips]
+
+
+def skips_notice(variables: Sequence[Variable], skips: dict[str, list[int]]) -> Notice:
+    texts = sorted({each.categories[code] for each in variables for code in skips.get(each.name, ())})
+    return Notice(
+        "skip_codes",
+        f"{listing(texts)} looked like a skipped question in {listing(skips, 5)}, and so did not shape the "
+        "segments. Give a column's `missing_values`, if only as an empty list, to settle what it means.",
+    )

@@ -1,0 +1,69 @@
+"""The data of a segmentation, read, encoded and checked, before any heavy work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from catclust.errors import InputError
+from catclust.notices import Notice
+from catclust.reading import Dataset, Limits, Recipe, encode_profiles, encode_with_recipe, select
+from catclust.reading.limits import DEFAULT_LIMITS
+from catclust.runtime import thread_count
+from catclust.segments.answers import Answers
+from catclust.segments.options import SegmentOptions
+from catclust.segments.respondents import Respondents, respondents_of
+from catclust.segments.skips import find_skips, skips_notice
+from catclust.table import Integers, Table
+
+TREE_ROWS = 5_000
+"""With more distinct rows than this, the tree is built on a sample of this many respondents."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    options: SegmentOptions
+    table: Table
+    recipe: Recipe
+    profiles: Table | None
+    id_column: str | None
+    ids: list[str] | None
+    respondents: Respondents
+    index: Integers
+    """Which of the `respondents` each row of the table is."""
+    notices: tuple[Notice, ...]
+
+    @property
+    def peak_bytes(self) -> int:
+        """What `segment_survey` needs beyond the survey itself."""
+        k = self.options.k or self.options.max_k
+        n_variables, n_answers = len(self.table.variables), len(self.respondents.answers)
+        if self.profiles is not None:
+            n_variables += 2 * len(self.profiles.variables)
+            n_answers += int(self.profiles.n_categories.sum())
+        leaves = min(len(self.respondents), TREE_ROWS)
+        trees = thread_count() * (4 * leaves**2 + 40 * leaves * n_variables + 1_000 * n_answers)
+        return trees + self.table.n_rows * (8 * n_variables + 26 * k + 100) + 1_500 * n_answers * k
+
+
+def prepare(dataset: Dataset, options: SegmentOptions, limits: Limits = DEFAULT_LIMITS) -> Survey:
+    selection = select(
+        dataset, options, weight_column=options.weight_column, profile_columns=options.profile_columns
+    )
+    table, recipe = encode_with_recipe(selection, limits=limits)
+    profiles = encode_profiles(selection, table, limits=limits) if selection.profiles else None
+    notices = [*table.notices, *(profiles.notices if profiles else ())]
+    skips = find_skips(table.variables, {each.name for each in selection.questions if each.missing_given})
+    if skips:
+        notices.append(skips_notice(table.variables, skips))
+    respondents, index = respondents_of(table, Answers.of(table.variables, skips))
+    distinct = np.count_nonzero(respondents.counts)
+    if options.k is not None and options.k > distinct:
+        raise InputError(
+            "invalid_k",
+            f"k is {options.k}, but the respondents gave only {distinct} different sets of answers. "
+            f"Choose k from 1 to {distinct}.",
+        )
+    ids = selection.ids()
+    return Survey(
+        options, table, recipe, profiles, selection.id_column, ids, respondents, index, tuple(notices)
+    )

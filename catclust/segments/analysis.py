@@ -54,7 +54,9 @@ def segment_survey(survey: Survey) -> Segmentation:
     if k > 1:
         spans = spans_of(table.variables)
         ranked = {each.column: spans[each.column] for each in importance}
-        shortest = short_list(sample, solution.sample_groups, mixture, ranked, options.refine, for_holding_out)
+        shortest = short_list(
+            sample, solution.sample_groups, mixture, ranked, options.refine, for_holding_out
+        )
     with stage(solved_at + 0.1, 1):
         if k > 1 and options.resamples:
             stability = stability_of(sample, solution.sample_groups, k, options, for_stability)

@@ -144,6 +144,8 @@ def _notices(absent: list[str], ignored: list[Ignored], placed: Mask) -> list[No
         message = f"Answers that the model has not seen were ignored: {count:,} in {columns}."
         notices.append(Notice("unseen_answers", message))
     if not placed.all():
-        message = f"{np.count_nonzero(~placed):,} of {len(placed):,} rows have no usable answer, and no segment."
+        message = (
+            f"{np.count_nonzero(~placed):,} of {len(placed):,} rows have no usable answer, and no segment."
+        )
         notices.append(Notice("rows_without_answers", message))
     return notices

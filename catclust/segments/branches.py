@@ -13,6 +13,7 @@ from catclust.segments.passes import row_sums
 from catclust.segments.respondents import Respondents
 from catclust.table import Floats, Integers, Variable
 
+
 @dataclass(frozen=True, eq=False)
 class Branches:
     merges: Integers

@@ -20,9 +20,13 @@ def caveats(survey: Survey, findings: Findings, answered: Floats) -> Iterator[No
     if asked is None and k == 1:
         yield Notice("no_clear_segments", "There are no clear segments in these answers.")
     if asked is not None and k < asked:
-        yield Notice("fewer_segments", f"The answers can be told apart into only {k} of the {asked} segments.")
+        yield Notice(
+            "fewer_segments", f"The answers can be told apart into only {k} of the {asked} segments."
+        )
     if asked is not None and k > 1 and findings.candidates[-1].fit <= 0:
-        message = f"{k} segments fit the answers no better than one, so they may be an accident of the sample."
+        message = (
+            f"{k} segments fit the answers no better than one, so they may be an accident of the sample."
+        )
         yield Notice("no_clear_segments", message)
     if np.count_nonzero(survey.respondents.counts) > TREE_ROWS:
         rest = "the model was then fitted to" if survey.options.refine else "its branches then placed"
@@ -49,7 +53,9 @@ def caveats(survey: Survey, findings: Findings, answered: Floats) -> Iterator[No
         message = f"Segments with an effective size under {_SMALL_BASE} have rough shares: {listing(small)}."
         yield Notice("small_segments", message)
     if unstable := [each.segment for each in findings.stability if each.verdict == "unstable"]:
-        message = f"Some segments often did not come back when respondents were resampled: {listing(unstable)}."
+        message = (
+            f"Some segments often did not come back when respondents were resampled: {listing(unstable)}."
+        )
         yield Notice("unstable_segments", message)
     yield Notice(
         "tests_describe_only",

@@ -44,7 +44,12 @@ class Crosstab:
 
     @classmethod
     def of(
-        cls, variables: tuple[Variable, ...], slots: Slots, sums: tuple[Floats, Floats], groups: Integers, k: int
+        cls,
+        variables: tuple[Variable, ...],
+        slots: Slots,
+        sums: tuple[Floats, Floats],
+        groups: Integers,
+        k: int,
     ) -> "Crosstab":
         """`sums` are each row's weight and squared weight."""
         answers = Answers.of(variables)

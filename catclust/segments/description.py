@@ -90,7 +90,9 @@ def _typical(survey: Survey, solution: Solution, groups: Integers, segment: int)
     """The members who agree most with the other members, each with different answers."""
     respondents, mixture = survey.respondents, solution.mixture
     members = np.flatnonzero((groups == segment) & (respondents.counts > 0))
-    agreement = row_sums(respondents.slots[members], mixture.probabilities[:, segment] * mixture.answers.weights)
+    agreement = row_sums(
+        respondents.slots[members], mixture.probabilities[:, segment] * mixture.answers.weights
+    )
     agreement = np.round(agreement, 9)
     typical = []
     for _ in range(min(_MOST_TYPICAL, len(members))):

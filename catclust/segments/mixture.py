@@ -71,13 +71,17 @@ class Mixture:
     def classify(self, slots: Slots) -> Classified:
         n, terms = len(slots), self.terms
         found = Classified(np.empty(n, np.int64), np.empty((n, self.k)), np.empty(n))
-        _over_chunks(lambda part: passes.classify(slots[part], *terms, *(each[part] for each in found)), slots)
+        _over_chunks(
+            lambda part: passes.classify(slots[part], *terms, *(each[part] for each in found)), slots
+        )
         return found
 
     def expect(self, respondents: Respondents) -> tuple[Tallies, float]:
         """What the model takes each class to hold, and the log-likelihood."""
         slots, weights, terms = respondents.slots, respondents.weights, self.terms
-        parts = _over_chunks(lambda part: passes.expect(slots[part], weights[part], *terms, self.k + 1), slots)
+        parts = _over_chunks(
+            lambda part: passes.expect(slots[part], weights[part], *terms, self.k + 1), slots
+        )
         counts, sizes, log_likelihood = (sum(each[1:], each[0]) for each in zip(*parts, strict=True))
         return Tallies(counts.T * self.answers.counted[:, None], sizes), log_likelihood
 

@@ -100,7 +100,10 @@ def exported(survey: Survey, mixture: Mixture, names: list[str]) -> dict[str, An
                 ],
             }
             for variable, start, weight in zip(
-                survey.table.variables, answers.starts.tolist(), answers.variable_weights.tolist(), strict=True
+                survey.table.variables,
+                answers.starts.tolist(),
+                answers.variable_weights.tolist(),
+                strict=True,
             )
         ],
         "id_column": survey.id_column,
@@ -114,4 +117,6 @@ def imported(model: Any) -> SegmentModel:
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the whole"
-        raise InputError("invalid_model", f"This is no segmentation model ({place}: {first['msg']}).") from None
+        raise InputError(
+            "invalid_model", f"This is no segmentation model ({place}: {first['msg']})."
+        ) from None

@@ -56,7 +56,9 @@ def names_of(crosstab: Crosstab, scores: Floats, labels: dict[str, str]) -> list
     for _ in range(2):
         used = [frozenset(each[:length]) for each, length in zip(phrases, lengths, strict=True)]
         lengths = [length + (used.count(own) > 1) for own, length in zip(used, lengths, strict=True)]
-    names = ["; ".join(each[:length]) or "Average answers" for each, length in zip(phrases, lengths, strict=True)]
+    names = [
+        "; ".join(each[:length]) or "Average answers" for each, length in zip(phrases, lengths, strict=True)
+    ]
     uses = Counter(names)
     return [name if uses[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, start=1)]
 
@@ -75,7 +77,9 @@ def _phrase(crosstab: Crosstab, slot: int, segment: int, labels: dict[str, str])
     low = high = code = slot - start
 
     def joins(other: int) -> bool:
-        return 0 <= other < len(lead) and is_number(variable.categories[other]) and lead[other] > lead[code] / 4
+        return (
+            0 <= other < len(lead) and is_number(variable.categories[other]) and lead[other] > lead[code] / 4
+        )
 
     if is_number(variable.categories[code]):
         while joins(low - 1):

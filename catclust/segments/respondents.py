@@ -50,7 +50,11 @@ class Respondents:
         kept = np.flatnonzero(counts)
         factor = counts[kept] / self.counts[kept]
         return _scaled(
-            self.answers, self.slots[kept], counts[kept], self.weights[kept] * factor, self.squares[kept] * factor
+            self.answers,
+            self.slots[kept],
+            counts[kept],
+            self.weights[kept] * factor,
+            self.squares[kept] * factor,
         )
 
     def draw(self, size: int, rng: np.random.Generator) -> Integers:
@@ -88,6 +92,8 @@ def weight_units(weights: Floats) -> Floats:
     return np.maximum(np.rint(weights / weights.max() * 2**_WEIGHT_BITS), weights > 0)
 
 
-def _scaled(answers: Answers, slots: Slots, counts: Integers, weights: Floats, squares: Floats) -> Respondents:
+def _scaled(
+    answers: Answers, slots: Slots, counts: Integers, weights: Floats, squares: Floats
+) -> Respondents:
     scale = weights.sum() / squares.sum()
     return Respondents(answers, slots, counts, weights * scale, squares * scale**2)

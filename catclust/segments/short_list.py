@@ -34,7 +34,9 @@ class _Interview:
         self.beliefs = np.tile(self.prior, (len(self.groups), 1))
 
     def best_of(self, spans: Integers) -> int:
-        return int(_promise(self.slots, self.factors, self.beliefs, spans, self.groups, self.weights).argmax())
+        return int(
+            _promise(self.slots, self.factors, self.beliefs, spans, self.groups, self.weights).argmax()
+        )
 
     def ask(self, spans: Integers) -> tuple[float, bool]:
         """The accuracy after these questions too, and whether that is enough."""

@@ -20,7 +20,9 @@ _LEAST_COLUMNS = 3
 def find_skips(variables: Sequence[Variable], declared: Collection[str]) -> dict[str, list[int]]:
     """The skip codes of each variable that has any. Questions in `declared` are taken at their word."""
     texts = {
-        variable.name: [text.casefold() for code, text in enumerate(variable.categories) if code != variable.blank]
+        variable.name: [
+            text.casefold() for code, text in enumerate(variable.categories) if code != variable.blank
+        ]
         for variable in variables
         if variable.column not in declared
     }

@@ -52,7 +52,9 @@ def solve(respondents: Respondents, options: SegmentOptions, rng: np.random.Gene
     return Solution(mixture, placed, sample, placed.best[counts > 0], trials, reason)
 
 
-def _compare(sample: Respondents, branches: Branches, options: SegmentOptions) -> tuple[Fit, list[Trial], str]:
+def _compare(
+    sample: Respondents, branches: Branches, options: SegmentOptions
+) -> tuple[Fit, list[Trial], str]:
     def attempt(k: int) -> tuple[Fit, Trial]:
         fit = refined(sample, branches, k)
         return fit, judge(sample, fit)

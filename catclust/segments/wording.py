@@ -81,6 +81,8 @@ def phrase(variable: Variable, codes: Sequence[int], label: str) -> str:
         return label if present else f"no {label}"
     if is_number(first):
         span = first if first == last else f"{first} to {last}"
-        is_rank = re.search(r"\brank\b", variable.label or variable.column, re.I) and "rank" not in label.lower()
+        is_rank = (
+            re.search(r"\brank\b", variable.label or variable.column, re.I) and "rank" not in label.lower()
+        )
         return f"{label} {'ranked' if is_rank else '='} {span}"
     return f"{label}: {_clipped(_INSTRUCTION.sub('', first) or first, _LONGEST_ANSWER)}"

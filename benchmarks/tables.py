@@ -39,7 +39,7 @@ def as_codes(frame: pl.DataFrame) -> np.ndarray:
 def peer_seconds(
     codes: np.ndarray, linkages: tuple[str, ...] = ("average",), repeats: int = 2
 ) -> dict[str, float]:
-    """SciPy's `pdist` (hamming) plus fastcluster, each part at its best and spared every copy."""
+    """SciPy's `pdist` (hamming) plus fastcluster, each part at its best."""
     import fastcluster
     from scipy.spatial.distance import pdist
 

@@ -1,6 +1,6 @@
 """One column of a file, as its distinct texts and a code for each row. Later work is on the texts alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from catclust.reading.spelling import text_of
 from catclust.table import Codes, Integers
 
 Rows = slice | NDArray[Any]
+_MOST_SAMPLED = 3_000
 
 
 def code_type(n_codes: int) -> np.dtype[Any]:
@@ -36,20 +37,34 @@ def tally(codes: Codes, n_codes: int) -> Integers:
 class Cells:
     """Texts are as the file has them, with "" for an empty cell. Some may occur in no row."""
 
-    def __init__(self, texts: pl.Series, codes: Codes) -> None:
+    def __init__(self, texts: pl.Series | list[str], codes: Codes) -> None:
         self._encoded = (texts, codes)
-
-    @property
-    def texts(self) -> pl.Series:
-        return self._encoded[0]
 
     @property
     def codes(self) -> Codes:
         return self._encoded[1]
 
+    @property
+    def n_texts(self) -> int:
+        return len(self._encoded[0])
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        """For work on many texts. On few, a call into Polars costs more than a loop over `text_list`."""
+        texts = self._encoded[0]
+        return pl.Series(texts, dtype=pl.String) if isinstance(texts, list) else texts
+
+    @property
+    def text_list(self) -> list[str]:
+        texts = self._encoded[0]
+        return texts if isinstance(texts, list) else texts.to_list()
+
+    def with_codes(self, codes: Codes) -> "Cells":
+        return Cells(self._encoded[0], codes)
+
     @cached_property
     def counts(self) -> Integers:
-        return tally(self.codes, len(self.texts))
+        return tally(self.codes, self.n_texts)
 
     @cached_property
     def n_distinct(self) -> int:
@@ -58,28 +73,39 @@ class Cells:
     @cached_property
     def blank(self) -> NDArray[np.bool_]:
         """Which texts are empty or only spaces."""
-        if len(self.texts) <= 200:
-            return np.array([not text.strip() for text in self.texts.to_list()], dtype=np.bool_)
+        if self.n_texts <= 200:
+            return np.array([not text.strip() for text in self.text_list], dtype=np.bool_)
         return (self.texts.str.strip_chars() == "").to_numpy()
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def take(self, rows: Rows) -> "Cells":
-        return Cells(self.texts, self.codes[rows])
+        return self.with_codes(self.codes[rows])
 
     def text_at(self, row: int) -> str:
-        return str(self.texts[int(self.codes[row])])
+        return str(self._encoded[0][int(self.codes[row])])
+
+    @cached_property
+    def _shuffled(self) -> Integers:
+        """Some thousands of the texts in use, ordered by their hash."""
+        used = np.flatnonzero((self.counts > 0) & ~self.blank)
+        hashes = self.texts.hash().to_numpy()[used]
+        lowest = (
+            np.argpartition(hashes, _MOST_SAMPLED)[:_MOST_SAMPLED]
+            if len(used) > _MOST_SAMPLED
+            else np.arange(len(used))
+        )
+        return used[lowest[np.argsort(hashes[lowest])]]
 
     def sample(self, most: int = 200) -> dict[str, int]:
         """The counts of the texts that are not blank: all, or a choice that does not depend on row order."""
-        texts, counts = self.texts, self.counts
-        if len(texts) > most:
-            chosen = np.flatnonzero((counts > 0) & ~self.blank)
-            if len(chosen) > most:
-                chosen = chosen[np.argpartition(texts.hash().to_numpy()[chosen], most)[:most]]
-            texts, counts = texts.gather(chosen), counts[chosen]
-        pairs = zip(texts.to_list(), counts.tolist(), strict=True)
+        if self.n_texts <= max(most, 256):
+            texts, counts = self.text_list, self.counts
+        else:
+            chosen = self._shuffled[:most]
+            texts, counts = self.texts.gather(chosen).to_list(), self.counts[chosen]
+        pairs = zip(texts, counts.tolist(), strict=True)
         return {text: count for text, count in pairs if count and text.strip()}
 
 
@@ -90,55 +116,33 @@ class NumberCells(Cells):
         self.values = values
 
     @cached_property
-    def _encoded(self) -> tuple[pl.Series, Codes]:  # type: ignore[override]
+    def distinct(self) -> NDArray[Any]:
+        """The value of each code, ascending. A short range of integers is taken whole."""
         values = self.values
         if values.dtype.kind in "iu" and len(values):
             low, high = int(values.min()), int(values.max())
             if high - low < 256:
-                codes = (values - values.dtype.type(low)).astype(np.uint8, copy=False)
-                return pl.Series([str(value) for value in range(low, high + 1)]), codes
-        distinct = pl.Series(values).unique().sort().to_numpy()
-        codes = np.searchsorted(distinct, values).astype(code_type(len(distinct)))
-        if len(distinct) <= 1_000:
-            return pl.Series([text_of(value) for value in distinct], dtype=pl.String), codes
-        texts = pl.Series(distinct, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
-        return texts.fill_null(""), codes
+                return np.array(range(low, high + 1), dtype=values.dtype)
+        return np.unique(values)
+
+    @cached_property
+    def _encoded(self) -> tuple[pl.Series | list[str], Codes]:  # type: ignore[override]
+        values, distinct = self.values, self.distinct
+        if values.dtype.kind in "iu" and len(values) and int(distinct[-1]) - int(distinct[0]) < 256:
+            codes = (values - distinct[0]).astype(np.uint8, copy=False)
+        elif len(distinct) <= 1_000:
+            codes = np.searchsorted(distinct, values).astype(code_type(len(distinct)))
+        else:
+            codes = np.unique(values, return_inverse=True)[1].astype(code_type(len(distinct)))
+            texts = pl.Series(distinct, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
+            return texts.fill_null(""), codes
+        return [text_of(value) for value in distinct], codes
 
     def __len__(self) -> int:
         return len(self.values)
 
     def take(self, rows: Rows) -> Cells:
         return NumberCells(self.values[rows])
-
-
-class Dictionary:
-    """Collects one column, block by block. Polars gives each new text the next code; 0 is the empty text."""
-
-    def __init__(self) -> None:
-        self._categories = pl.Categories.random()
-        self.dtype = pl.Categorical(self._categories)
-        # Polars forgets the codes once no series of the type is left.
-        self._anchor = pl.Series([""], dtype=self.dtype)
-        self._blocks: list[Codes] = []
-
-    def add(self, block: pl.Series) -> None:
-        physical = block.to_physical()
-        codes = (physical.fill_null(0) if physical.null_count() else physical).to_numpy()
-        self._blocks.append(codes.astype(code_type(int(codes.max(initial=0)) + 1)))
-
-    def cells(self) -> Cells:
-        texts = self._categories.to_series()
-        blocks = self._blocks or [np.zeros(0, dtype=np.uint8)]
-        self._blocks = []
-        codes = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
-        return Cells(texts.fill_null("") if texts.null_count() else texts, codes)
-
-
-def cells_of_texts(texts: pl.Series | Sequence[str | None]) -> Cells:
-    dictionary = Dictionary()
-    series = texts if isinstance(texts, pl.Series) else pl.Series(texts, dtype=pl.String)
-    dictionary.add(series.cast(dictionary.dtype))
-    return dictionary.cells()
 
 
 def rows_with(marks: Iterable[tuple[Cells, NDArray[np.bool_]]], n_rows: int) -> NDArray[np.bool_]:

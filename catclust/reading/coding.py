@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from catclust.reading.bins import bin_names, bin_of, cut_points
 from catclust.reading.cells import Cells, code_type, recode
@@ -59,7 +58,7 @@ def as_one_column(question: Question, limits: Limits) -> Question:
         before, places = np.unique(codes[option.ticked], return_inverse=True)
         codes[option.ticked] = len(texts) + places
         texts += [f"{texts[code]}; {option.text}" if code else option.text for code in before.tolist()]
-    cells = Cells(pl.Series(texts), codes.astype(code_type(len(texts))))
+    cells = Cells(texts, codes.astype(code_type(len(texts))))
     return replace(question, columns=(Column(question.name, cells),), spread=False, _memo={})
 
 
@@ -68,7 +67,7 @@ def _code_answers(question: Question, limits: Limits, may_be_tick: bool = True) 
     if cells.n_distinct > 20 * limits.categories:
         limits.check_categories(question.name, cells.n_distinct)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for key, text, count in zip(question.keys, cells.texts.to_list(), cells.counts.tolist(), strict=True):
+    for key, text, count in zip(question.keys, cells.text_list, cells.counts.tolist(), strict=True):
         if count:
             spellings[key][text] += count
     n_blank = spellings.pop("", Counter()).total()

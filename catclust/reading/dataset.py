@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import orjson
-import polars as pl
 
 from catclust.errors import InputError
 from catclust.notices import Notice
@@ -65,7 +64,7 @@ class Dataset:
         for column in self.columns:
             cells = column.cells
             array = cells.values if isinstance(cells, NumberCells) else cells.codes
-            texts = None if isinstance(cells, NumberCells) else cells.texts.to_list()
+            texts = None if isinstance(cells, NumberCells) else cells.text_list
             facts = {fact.name: getattr(column, fact.name) for fact in fields(column) if fact.name != "cells"}
             described.append({"facts": facts, "type": array.dtype.str, "texts": texts})
             arrays.append(array)
@@ -105,5 +104,5 @@ def _load_column(described: dict[str, Any], stream: Any, n_rows: int) -> Column:
     dtype = np.dtype(described["type"])
     array = np.frombuffer(stream.read(n_rows * dtype.itemsize), dtype=dtype)
     texts = described["texts"]
-    cells = NumberCells(array) if texts is None else Cells(pl.Series(texts, dtype=pl.String), array)
+    cells = NumberCells(array) if texts is None else Cells(texts, array)
     return Column(cells=cells, **described["facts"])

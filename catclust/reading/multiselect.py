@@ -38,7 +38,7 @@ def options_of(
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     counts = cells.counts * question.is_answer
     keys: dict[str, str] = {}
-    for code, (text, count) in enumerate(zip(cells.texts.to_list(), counts.tolist(), strict=True)):
+    for code, (text, count) in enumerate(zip(cells.text_list, counts.tolist(), strict=True)):
         for option in options_in(text, question.separator or ";", glue) if count else ():
             key = keys.get(option) or keys.setdefault(option, question.key(option))
             if key not in question.missing_keys:
@@ -90,7 +90,7 @@ def ticks_among(question: Question, column: Column) -> NDArray[np.bool_]:
     if column.ticked_by_text:
         return part.is_answer
     unticked = NO | NOT_ASKED | {""}
-    codes = (column.value_codes.get(text) for text in column.cells.texts.to_list())
+    codes = (column.value_codes.get(text) for text in column.cells.text_list)
     pairs = zip(part.keys, codes, strict=True)
     return np.array([key.casefold() not in unticked and code != "0" for key, code in pairs], dtype=np.bool_)
 

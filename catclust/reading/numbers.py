@@ -6,8 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from catclust.errors import InputError
-from catclust.reading.dataset import Column
+from catclust.reading.cells import Cells, NumberCells
 from catclust.reading.spelling import key_of, number_of, tidy
 from catclust.table import Floats
 
@@ -31,21 +30,13 @@ def decimal_mark(texts: Collection[str]) -> str | None:
     return "," if commas > points else "."
 
 
-def values_of(column: Column, mark: str | None = None, strict: bool = True, by_code: bool = False) -> Floats:
+def values_of(cells: Cells, mark: str) -> Floats:
     """The number that each of a column's texts stands for; NaN where it is none."""
-    texts = column.cells.texts
-    if by_code and column.value_codes:
-        texts = texts.replace(column.value_codes)
-    mark = mark or decimal_mark(column.cells.sample()) or (None if strict else ".")
-    if mark is None:
-        example = next(text for text in column.cells.sample() if "," in text)
-        raise InputError(
-            "ambiguous_number",
-            f"In column {column.name!r}, the comma of {example!r} could mark decimals or thousands. "
-            "Say which with the codebook correction `decimal_mark`.",
-        )
-    if len(texts) <= 200:
-        return np.array([_parse(text, mark) for text in texts.to_list()], dtype=np.float64)
+    if isinstance(cells, NumberCells) and cells.distinct.dtype != np.float32:
+        return np.where(np.isfinite(cells.distinct), cells.distinct, np.nan)
+    if cells.n_texts <= 200:
+        return np.array([_parse(text, mark) for text in cells.text_list], dtype=np.float64)
+    texts = cells.texts
     plain = texts if mark == "." else texts.str.replace(".", "?", literal=True).str.replace(",", ".")
     values = plain.cast(pl.Float64, strict=False).to_numpy(writable=True)
     unread = np.flatnonzero(~np.isfinite(values))

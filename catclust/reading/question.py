@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from catclust.errors import InputError, listing
 from catclust.reading.cells import Cells, NumberCells, Rows, recode, rows_with
 from catclust.reading.dataset import Column
-from catclust.reading.numbers import is_not_finite, values_of
+from catclust.reading.numbers import decimal_mark, is_not_finite, values_of
 from catclust.reading.options import Role
 from catclust.reading.spelling import key_of, number_of, text_of
 from catclust.table import Floats
@@ -64,19 +64,19 @@ class Question:
     def keys(self) -> list[str]:
         """The key of each of the column's texts; empty for a missing answer."""
         if "keys" not in self._memo:
-            keys = map(self.key, self.cells.texts.to_list())
+            keys = map(self.key, self.cells.text_list)
             self._memo["keys"] = ["" if key in self.missing_keys else key for key in keys]
         return self._memo["keys"]  # type: ignore[no-any-return]
 
     @cached_property
     def is_answer(self) -> NDArray[np.bool_]:
         """Which of the column's texts are not missing."""
-        texts = self.cells.texts
-        if len(texts) <= 200 or "keys" in self._memo:
+        if self.cells.n_texts <= 200 or "keys" in self._memo:
             return np.array([key != "" for key in self.keys], dtype=np.bool_)
         is_answer = ~self.cells.blank
         if len(self.missing_keys) > 1:
             # Of very many texts, only those that could spell a missing value are looked at one by one.
+            texts = self.cells.texts
             bare = texts.str.strip_chars().str.to_lowercase()
             numbers = [number for key in self.missing_keys if (number := number_of(key)) is not None]
             suspect = bare.is_in([key.lower() for key in self.missing_keys]) | bare.str.contains(r"[^ -~]|  ")
@@ -93,18 +93,41 @@ class Question:
     def _is_missing(self, text: str) -> bool:
         return len(self.missing_keys) > 1 and self.key(text) in self.missing_keys
 
+    @property
+    def plain_values(self) -> Floats:
+        """The number that each of the column's texts spells; NaN for words."""
+        if "values" not in self._memo:
+            self._memo["values"] = values_of(
+                self.cells, self.decimal_mark or decimal_mark(self.cells.sample()) or "."
+            )
+        return self._memo["values"]  # type: ignore[no-any-return]
+
     @cached_property
     def values(self) -> Floats:
         """The number or declared rank of each of the column's texts; NaN for words and missing answers."""
         if self.order is None:
-            return np.where(
-                self.is_answer, values_of(self.column, self.decimal_mark, by_code=self.declared), np.nan
-            )
+            self._check_decimal_mark()
+            values, codes = self.plain_values, self.column.value_codes
+            if codes and self.declared:
+                values = values_of(
+                    Cells([codes.get(text, text) for text in self.cells.text_list], self.cells.codes), "."
+                )
+            return np.where(self.is_answer, values, np.nan)
         ranks = {self.key(answer): rank for rank, answer in enumerate(self.order, start=1)}
         for text, code in self.column.value_codes.items():
             if code in ranks:
                 ranks.setdefault(self.key(text), ranks[code])
         return np.array([ranks.get(key, np.nan) if key else np.nan for key in self.keys], dtype=np.float64)
+
+    def _check_decimal_mark(self) -> None:
+        texts = self.cells.sample()
+        if self.decimal_mark is None and decimal_mark(texts) is None:
+            example = min(text for text in texts if "," in text)
+            raise InputError(
+                "ambiguous_number",
+                f"In column {self.name!r}, the comma of {example!r} could mark decimals or thousands. "
+                "Say which with the codebook correction `decimal_mark`.",
+            )
 
     def words(self) -> list[str]:
         """The answers that have no number or rank."""

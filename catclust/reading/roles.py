@@ -8,7 +8,6 @@ import numpy as np
 from catclust.reading.cells import NumberCells
 from catclust.reading.dataset import Column
 from catclust.reading.joined import find_separator
-from catclust.reading.numbers import values_of
 from catclust.reading.options import Role
 from catclust.reading.question import Question
 from catclust.reading.spelling import NO, YES, key_of, number_of
@@ -66,7 +65,7 @@ def with_guessed_role(question: Question, n_respondents: int, quantities: bool) 
     if guess is None or guess[0] == "free_text":
         is_announced = bool(_MANY_ALLOWED.search(f"{question.name} {question.label}"))
         separator = find_separator(
-            counts if len(question.cells.texts) <= 200 else question.answer_counts(), is_announced
+            counts if question.cells.n_texts <= 200 else question.answer_counts(), is_announced
         )
         if separator:
             reason = f"its answers are options joined by {separator!r}"
@@ -138,10 +137,14 @@ def _by_form(counts: dict[str, int]) -> Guess | None:
 
 
 def has_many_fractions(question: Question) -> bool:
-    if len(question.cells.texts) <= FRACTIONS_BINNED_ABOVE or _share_of_numbers(question) < 0.8:
+    if question.cells.n_texts <= FRACTIONS_BINNED_ABOVE:
         return False
-    distinct = np.unique(_numbers(question))
-    return len(distinct) > FRACTIONS_BINNED_ABOVE and bool((distinct % 1).any())
+    if not any("." in text or "," in text or "e-" in text.lower() for text in question.answer_counts()):
+        return False
+    numbers = _numbers(question)
+    if _share_of_numbers(question) < 0.8 or not (numbers % 1).any():
+        return False
+    return len(np.unique(numbers[:10_000])) > FRACTIONS_BINNED_ABOVE
 
 
 def _by_distinctness(question: Question, counts: dict[str, int], n_respondents: int) -> Guess | None:
@@ -191,7 +194,7 @@ def _mean_words(counts: dict[str, int]) -> float:
 
 
 def _numbers(question: Question) -> np.ndarray:
-    values = values_of(question.column, question.decimal_mark, strict=False)
+    values = question.plain_values
     return values[np.isfinite(values) & question.is_answer & (question.cells.counts > 0)]
 
 

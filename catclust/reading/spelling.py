@@ -32,7 +32,7 @@ def tidy(text: str) -> str:
 def shown(text: str) -> str:
     """An answer as results spell it. `1.0` becomes `1`, but `01` stays: it may be a code of its own."""
     text = tidy(text)
-    if len(text) <= 24 and _DECIMAL.fullmatch(text):
+    if ("." in text or "e-" in text or "e+" in text) and len(text) <= 24 and _DECIMAL.fullmatch(text):
         return text_of(float(text))
     return text
 

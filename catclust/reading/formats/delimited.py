@@ -9,17 +9,20 @@ import polars as pl
 
 from catclust.errors import InputError
 from catclust.notices import Notice
-from catclust.reading.cells import Cells, Dictionary
+from catclust.reading.cells import Cells
 from catclust.reading.dataset import Dataset
+from catclust.reading.dictionary import cells_of_frame, concatenated
 from catclust.reading.formats.dialect import find_delimiter, without_declaration
-from catclust.reading.formats.scanning import IRREGULAR, REGULAR, scan_records
+from catclust.reading.formats.unpacking import invalid_text
 from catclust.reading.layout.assembly import dataset_of_sheet
 from catclust.reading.layout.header import find_header, rows_to_inspect
 from catclust.reading.limits import Limits
 from catclust.reading.options import ReadOptions
+from catclust.reading.scanning import IRREGULAR, REGULAR, scan_records
+from catclust.runtime import in_parallel, running
 from catclust.table import Integers
 
-_BLOCK_CELLS = 3_000_000
+_BLOCK_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,15 @@ class _Records:
 
 def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Dataset:
     """Read UTF-8 text."""
+    try:
+        return _read(data, options, limits)
+    except (UnicodeDecodeError, pl.exceptions.ComputeError) as error:
+        if "utf-8" not in str(error).lower():
+            raise
+        raise invalid_text("UTF-8") from None
+
+
+def _read(data: bytes, options: ReadOptions, limits: Limits) -> Dataset:
     data, declared = without_declaration(data)
     records = _split(data, options.delimiter or declared or find_delimiter(data), limits)
     limits.check_shape(0, int(records.widths.max(initial=0)))
@@ -146,13 +158,15 @@ def _long_row(records: _Records, record: int, width: int) -> InputError:
 
 
 def _parse(records: _Records, body: Integers, width: int) -> list[Cells]:
-    """Encode the body in blocks, so that only one block is ever held in Polars' wider codes."""
-    dictionaries = [Dictionary() for _ in range(width)]
-    schema = {f"c{place}": dictionary.dtype for place, dictionary in enumerate(dictionaries)}
+    """Encode the body in blocks, since Polars holds 16 bytes or more for each cell."""
+    schema = dict.fromkeys(map(str, range(width)), pl.String())
     # Our own header fixes the width, and keeps Polars from taking a block's first bytes for compression.
     header = (records.delimiter.join(f'"{name}"' for name in schema) + "\n").encode()
-    step = max(_BLOCK_CELLS // width, 4_000)
-    for start in range(0, len(body), step):
+
+    room = np.empty((width, len(body)), dtype=np.uint8)
+    step = max(_BLOCK_CELLS // width, 2_000)
+
+    def parse_block(start: int) -> list[Cells]:
         block = body[start : start + step]
         text = memoryview(records.data)[records.bounds[block[0]] : records.bounds[block[-1] + 1]]
         frame = pl.read_csv(
@@ -164,6 +178,15 @@ def _parse(records: _Records, body: Integers, width: int) -> list[Cells]:
         )
         if frame.height != len(block):
             frame = frame[block - block[0]]
-        for dictionary, series in zip(dictionaries, frame.get_columns(), strict=True):
-            dictionary.add(series)
-    return [dictionary.cells() for dictionary in dictionaries]
+        return cells_of_frame(frame, room[:, start : start + step])
+
+    if not len(body):
+        raise InputError("empty_table", "The table has a header, but no rows of answers.")
+    if len(body) <= step:
+        return parse_block(0)
+    # Reading is too short a part of any analysis to report its own progress.
+    with running():
+        blocks = in_parallel(parse_block, range(0, len(body), step))
+    return [
+        concatenated(column, codes) for column, codes in zip(zip(*blocks, strict=True), room, strict=True)
+    ]

@@ -8,8 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from catclust.errors import InputError
-from catclust.reading.cells import NumberCells, cells_of_texts
+from catclust.reading.cells import NumberCells
 from catclust.reading.dataset import Column, Dataset
+from catclust.reading.dictionary import cells_of_texts
 from catclust.reading.formats.records import columns_of_values
 from catclust.reading.formats.unpacking import corrupt
 from catclust.reading.layout.assembly import dataset_of_columns

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 import orjson
-import polars as pl
 
 from catclust.errors import InputError, LimitError, listing
 from catclust.notices import Notice
-from catclust.reading.cells import Cells, cells_of_texts, code_type
+from catclust.reading.cells import Cells, code_type
 from catclust.reading.dataset import LIST_SEPARATOR, Column, Dataset
+from catclust.reading.dictionary import cells_of_texts
 from catclust.reading.layout.assembly import dataset_of_columns
 from catclust.reading.limits import Limits
 from catclust.reading.spelling import text_of
@@ -137,7 +137,7 @@ def _plain_cells(values: Sequence[Any], distinct: dict[Any, Any]) -> Cells:
     code_of_text: dict[str, int] = {}
     code_of = {value: code_of_text.setdefault(text_of(value), len(code_of_text)) for value in distinct}
     codes = np.fromiter(map(code_of.__getitem__, values), code_type(len(code_of_text)), len(values))
-    return Cells(pl.Series(list(code_of_text), dtype=pl.String), codes)
+    return Cells(list(code_of_text), codes)
 
 
 def _joined(name: str, number: int, value: Any) -> str:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from catclust.reading.cells import Cells
 from catclust.reading.dataset import Column, Dataset
@@ -48,7 +47,7 @@ def read_statistical(data: bytes, format: str, charset: str | None, limits: Limi
 
 
 def _labelled(column: Column, name: str, facts: Any) -> Column:
-    codes = column.cells.texts.to_list()
+    codes = column.cells.text_list
     labels = {
         text_of(code): tidy(label or "") for code, label in facts.variable_value_labels.get(name, {}).items()
     }
@@ -65,9 +64,7 @@ def _labelled(column: Column, name: str, facts: Any) -> Column:
     missing |= {code for code in codes if code in tags or any(_is_within(code, span) for span in ranges)}
     return replace(
         column,
-        cells=Cells(
-            pl.Series([labels.get(code, code) for code in codes], dtype=pl.String), column.cells.codes
-        ),
+        cells=Cells([labels.get(code, code) for code in codes], column.cells.codes),
         label=tidy(facts.column_names_to_labels.get(name) or "") or None,
         missing_values=sorted(missing),
         value_codes={label: code for code, label in labels.items()},

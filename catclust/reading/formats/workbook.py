@@ -7,8 +7,8 @@ import polars as pl
 
 from catclust.errors import InputError, listing, unknown_name
 from catclust.notices import Notice
-from catclust.reading.cells import cells_of_texts
 from catclust.reading.dataset import Dataset
+from catclust.reading.dictionary import cells_of_frame
 from catclust.reading.formats.unpacking import chunks, corrupt, opened_zip
 from catclust.reading.layout.assembly import dataset_of_sheet
 from catclust.reading.layout.header import find_header, rows_to_inspect
@@ -35,7 +35,7 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Dataset:
         raise corrupt("workbook", error) from None
     head = [[cell or "" for cell in row] for row in frame.head(rows_to_inspect(options.header_row)).rows()]
     header = find_header(head, options.header_row)
-    cells = [cells_of_texts(series) for series in frame.slice(header.end).get_columns()]
+    cells = cells_of_frame(frame.slice(header.end).cast(pl.String))
     return dataset_of_sheet(header, cells, "xlsx", notices)
 
 

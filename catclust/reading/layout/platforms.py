@@ -37,7 +37,8 @@ PLATFORMS = (
             "metadata": r"status|progress|duration( \(in seconds\))?|finished|responseset(id)?|userlanguage"
             "|distributionchannel|(location-)?locationaccuracy"
             "|q_(recaptcha|relevantid|ballot|total|url|lang|dup).*"
-            "|.*_(first.click|last.click|page.submit|click.count|browser|version|os|operating system|resolution)"
+            "|.*_(first.click|last.click|page.submit|click.count"
+            "|browser|version|os|operating system|resolution)"
             "|.*[_-]do([_-].*)?|do-.*|.*_text_.*|.*_file_(id|name|size|type)|sc[0_].*",
             "free_text": ".*[_-]text",
         },

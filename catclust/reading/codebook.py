@@ -118,7 +118,7 @@ def _describe_answers(entry: CodebookColumn, question: Question, coding: Coding)
             (rule["option"], int(np.count_nonzero(codes == rule["ticked"])))
             for rule, codes in zip(coding.rule["options"], coding.codes, strict=True)
         ]
-        if coding.rule["options"][-1]["keys"] is None:
+        if coding.pools_write_ins:
             entry.assumptions.append("Options that at most two people gave are pooled as '(other)'.")
     else:
         found = [
@@ -146,7 +146,7 @@ def _describe_answers(entry: CodebookColumn, question: Question, coding: Coding)
     entry.bins = coding.rule.get("cut_points")
     if coding.merged:
         entry.assumptions.append(f"Several spellings are merged in {listing(coding.merged, 5)}.")
-    if "" in coding.rule.get("codes", ()):
+    if coding.blank_is_not_ticked:
         entry.assumptions.append("A blank means not ticked.")
     if question.missing_values and not question.missing_given:
         entry.assumptions.append("The missing values are those that the file declares.")

@@ -28,6 +28,14 @@ class Coding:
     merged: list[str] = field(default_factory=list)
     """Categories that the file spells in several ways."""
 
+    @property
+    def blank_is_not_ticked(self) -> bool:
+        return "" in self.rule.get("codes", ())
+
+    @property
+    def pools_write_ins(self) -> bool:
+        return any(option["keys"] is None for option in self.rule.get("options", ()))
+
 
 def encode_question(
     question: Question, *, bin_numbers: bool = True, limits: Limits = DEFAULT_LIMITS
@@ -183,8 +191,7 @@ def _code_numbers(question: Question, bin_numbers: bool, limits: Limits) -> Codi
 
 def _code_options(question: Question, limits: Limits) -> Coding:
     """A row with no tick skipped the question: most platforms write the same for that and for "none"."""
-    glue = glue_of(question)
-    options = options_of(question, limits, glue)
+    options = options_of(question, limits, glue_of(question))
     skipped = np.ones(len(question.cells), dtype=np.bool_)
     for option in options:
         skipped &= ~option.ticked
@@ -212,10 +219,4 @@ def _code_options(question: Question, limits: Limits) -> Coding:
         rules.append(
             {"option": option.text, "keys": keys, "not_ticked": code_of.get(0), "ticked": code_of.get(1)}
         )
-    named = [key for rule in rules for key in rule["keys"] or ()]
-    pairs = sorted(
-        list(pair)
-        for pair in glue
-        if any(pair[0] in key.casefold() and pair[1] in key.casefold() for key in named)
-    )
-    return Coding(variables, codes, {"kind": "options", "options": rules, "glue": pairs})
+    return Coding(variables, codes, {"kind": "options", "options": rules})

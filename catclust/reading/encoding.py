@@ -141,6 +141,8 @@ def _labels(question: Question, rows: Integers, limits: Limits) -> Integers:
     role = "numeric" if question.role == "numeric" and question.declared else "nominal"
     (coding,) = _code([replace(question, role=role, order=None)], rows, True, limits)  # type: ignore[arg-type]
     labels = coding.codes[0].astype(np.int64)
+    if coding.blank_is_not_ticked:
+        labels -= 1
     labels[labels == coding.variables[0].blank] = -1
     if (labels < 0).all():
         raise InputError("empty_labels", f"Label column {question.name!r} has no answers.")
@@ -158,9 +160,9 @@ def _assumptions(questions: Sequence[Question], codings: list[Coding], bin_numbe
             wordy.append(question.name)
         elif question.role == "multi_select":
             multi.append(question.name)
-            if any(option["keys"] is None for option in coding.rule["options"]):
+            if coding.pools_write_ins:
                 pooled.append(question.name)
-        elif "" in coding.rule.get("codes", ()):
+        elif coding.blank_is_not_ticked:
             ticks.append(question.name)
     findings = (
         (

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
 
 from catclust.reading.spelling import key_of
@@ -71,6 +71,23 @@ def find_glue(counts: Mapping[str, int], separator: str) -> set[tuple[str, str]]
     for pair in bound:
         continued[pair[0]] += pairs[pair]
     return {pair for pair in bound if continued[pair[0]] >= 0.9 * total[pair[0]]}
+
+
+def fit_to_options(
+    counts: Mapping[str, int], separators: Iterable[str], known: Collection[str]
+) -> tuple[str, Glue]:
+    """The separator that finds most of the `known` options in the answers, and its glue."""
+    keys = set(map(key_of, known))
+
+    def glue(separator: str) -> Glue:
+        return {pair for key in keys for pair in pairwise(map(key_of, _pieces(key, separator)))}
+
+    def n_found(separator: str) -> int:
+        pairs = glue(separator)
+        return sum(key_of(option) in keys for text in counts for option in options_in(text, separator, pairs))
+
+    best = max(dict.fromkeys([*separators, *_SEPARATORS]), key=n_found)
+    return best, glue(best)
 
 
 def find_separator(counts: Mapping[str, int], is_announced: bool = False) -> str | None:

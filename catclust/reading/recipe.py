@@ -12,6 +12,7 @@ from catclust.reading.bins import bin_of
 from catclust.reading.cells import recode
 from catclust.reading.coding import Coding, as_one_column
 from catclust.reading.dataset import LIST_SEPARATOR, Column, Dataset
+from catclust.reading.joined import Glue, fit_to_options
 from catclust.reading.limits import DEFAULT_LIMITS, Limits
 from catclust.reading.multiselect import options_of
 from catclust.reading.numbers import decimal_mark
@@ -92,7 +93,7 @@ def _find(entry: dict[str, Any], columns: dict[str, list[Column]]) -> Question |
         return columns.get(name) or columns.get(key_of(name), [])
 
     found = [
-        replace(named(part["name"])[0], **part) for part in entry.get("columns", ()) if named(part["name"])
+        _as_part(named(part["name"])[0], part) for part in entry.get("columns", ()) if named(part["name"])
     ]
     spread = bool(found)
     if not found:
@@ -111,6 +112,15 @@ def _find(entry: dict[str, Any], columns: dict[str, list[Column]]) -> Question |
         separator=first.separator or entry.get("separator"),
         case_sensitive=entry["case_sensitive"],
     )
+
+
+def _as_part(column: Column, part: dict[str, Any]) -> Column:
+    """An option that was ticked by repeating its text may come back as yes and no."""
+    marks = YES | NO
+    is_marked = (
+        key_of(part["option"]) not in marks and {key_of(text) for text in column.cells.sample()} <= marks
+    )
+    return replace(column, **{**part, "ticked_by_text": part["ticked_by_text"] and not is_marked})
 
 
 def _codes(entry: dict[str, Any], question: Question) -> Signed:
@@ -136,10 +146,15 @@ def _codes(entry: dict[str, Any], question: Question) -> Signed:
 
 
 def _fill_options(entry: dict[str, Any], question: Question, limits: Limits, codes: Signed) -> None:
-    glue = {(first, second) for first, second in entry["glue"]}
     rules = entry["options"]
     place_of = {key: place for place, rule in enumerate(rules) for key in rule["keys"] or ()}
     write_ins = next((place for place, rule in enumerate(rules) if rule["keys"] is None), None)
+    glue: Glue = ()
+    if not question.spread and question.separator != LIST_SEPARATOR:
+        separator, glue = fit_to_options(
+            question.answer_counts(), filter(None, [question.separator]), place_of
+        )
+        question = replace(question, separator=separator)
     ticked = np.zeros(codes.shape, dtype=np.bool_, order="F")
     answered = np.zeros(len(codes), dtype=np.bool_)
     for option in options_of(question, limits, glue, known=place_of):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -71,10 +72,9 @@ def select(
     aside |= {resolve(name): f"used as `{option}`" for option, name in purposes.items() if name is not None}
 
     named = None if options.columns is None else set(map(resolve, options.columns))
-    used, excluded, found_ids = [], [], []
-    for question in questionnaire.questions(without=aside):
-        if question.role == "id":
-            found_ids.append(question.name)
+    used, excluded = [], []
+    questions = questionnaire.questions(without=aside)
+    for question in questions:
         for each in _as_named(question, named, questionnaire):
             if reason := _reason_to_leave_out(each, named):
                 excluded.append(ExcludedColumn(each.name, reason))
@@ -93,13 +93,20 @@ def select(
         questionnaire,
         tuple(used),
         tuple(_brought_back(questionnaire.question(name)) for name in profiles),
-        next(iter(found_ids), None) if options.id_column is None else resolve(options.id_column),
+        _id_column(questionnaire, questions, options),
         None if options.label_column is None else questionnaire.question(options.label_column),
         None if weight_column is None else _weights(questionnaire.question(weight_column), used),
         options.missing if isinstance(options, TableOptions) else "category",
         tuple(sorted(excluded, key=lambda each: places[each.name])),
         dataset.notices,
     )
+
+
+def _id_column(questionnaire: Questionnaire, questions: list[Question], options: ColumnOptions) -> str | None:
+    if options.id_column is not None:
+        return questionnaire.resolve(options.id_column)
+    candidates = chain(questions, map(questionnaire.question, options.exclude or ()))
+    return next((question.name for question in candidates if question.role == "id"), None)
 
 
 def _as_named(question: Question, named: set[str] | None, questionnaire: Questionnaire) -> list[Question]:
@@ -136,13 +143,20 @@ def _brought_back(question: Question) -> Question:
     return replace(question, role="numeric" if has_many_fractions(question) else "nominal")
 
 
+def _has_words(question: Question) -> bool:
+    cells = question.cells
+    return bool(np.isinf(cells.values).any() if isinstance(cells, NumberCells) else question.words())
+
+
 def _weights(question: Question, used: list[Question]) -> Floats:
     """A row without a weight is refused, unless it has no answers either."""
     question = replace(question, role="nominal", order=None)
-    numbers = question.numbers()
+    numbers = None if question.spread or _has_words(question) else question.numbers()
     if numbers is None:
         found = listing(question.words(), 3) if not question.spread else "ticks"
-        raise InputError("invalid_weights", f"Weight column {question.name!r} holds {found}, not numbers.")
+        raise InputError(
+            "invalid_weights", f"Weight column {question.name!r} holds {found}, not finite numbers."
+        )
     weights = numbers.astype(np.float64)
     absent = np.isnan(weights)
     if absent.any():

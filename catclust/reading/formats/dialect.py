@@ -24,7 +24,9 @@ def find_delimiter(data: bytes) -> str:
     """The candidate under which the first rows are most like a table."""
     sample = _first_lines(data)
     present = [candidate for candidate in _CANDIDATES if candidate in sample]
-    if present == [","] or not present:
+    if not present:
+        _check_is_one_column(sample)
+    if present in ([], [","]):
         return ","
     ranked = sorted(((_fit(sample, candidate), candidate) for candidate in present), reverse=True)
     fit, best = ranked[0]
@@ -34,6 +36,17 @@ def find_delimiter(data: bytes) -> str:
         message = f"Both {best!r} and {ranked[1][1]!r} could separate the cells. Say which with `delimiter`."
         raise InputError("ambiguous_delimiter", message)
     return best
+
+
+def _check_is_one_column(sample: str) -> None:
+    lines = [line for line in sample.splitlines() if line.strip()][:_SAMPLE_ROWS]
+    for other in " :~^\x1f":
+        counts = {line.strip().count(other) for line in lines}
+        if len(lines) > 2 and len(counts) == 1 and counts.pop() > (other == " "):
+            message = (
+                f"The cells may be separated by {other!r}. Set `delimiter` to that, or to ',' for one column."
+            )
+            raise InputError("ambiguous_delimiter", message)
 
 
 def _first_lines(data: bytes) -> str:

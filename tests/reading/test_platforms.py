@@ -1,0 +1,162 @@
+"""Each platform's layout, written small, and real exports where they are at hand."""
+
+import json
+
+import pytest
+
+from catclust.reading import as_table, codebook, read
+from tests.reading.tables import content, counts, csv_bytes, csv_text, entries, records, roles, xlsx_bytes
+from tests.shared_data import shared_file
+
+DAY = "2024-03-01 10:00:00"
+
+
+def used(source):
+    return {name: counts(entry) for name, entry in entries(source).items() if entry.used}
+
+
+def sheet(text):
+    return [
+        [cell.replace("DAY", DAY) for cell in line.strip().split("|")] for line in text.strip().splitlines()
+    ]
+
+
+IMPORT_IDS = ["startDate", "status", "_recordId", "QID1", "QID2_1", "QID2_2", "QID2_2_TEXT", "QID3_TEXT"]
+QUALTRICS = sheet("""
+    StartDate|Status|ResponseId|Status|Q2_1|Q2_2|Q2_2_TEXT|Q3
+    Start Date|Response Type|Response ID|Are you employed?|Pets? - Cat|Pets? - Other|Pets? - Text|Age
+    DAY|0|R_1|Yes|1||  |30
+    DAY|0|R_2|No|1|1|newt|41
+    DAY|1|R_3|No||||30
+""")
+QUALTRICS.insert(2, [json.dumps({"ImportId": each}) for each in IMPORT_IDS])
+QUALTRICS_ANSWERS = {
+    "Status (2)": {"No": 2, "Yes": 1},
+    "Q2": {"Cat": 2, "Other": 1},
+    "Q3": {"30": 2, "41": 1},
+}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        csv_bytes(QUALTRICS),
+        csv_text(QUALTRICS, delimiter="\t").encode("utf-16"),
+        csv_bytes([["My survey"], *QUALTRICS]),
+        csv_bytes([cell.replace('"', "'") for cell in row] for row in QUALTRICS),
+        xlsx_bytes(QUALTRICS),
+        {"columns": QUALTRICS[0], "rows": QUALTRICS[1:]},
+    ],
+)
+def test_qualtrics(source):
+    assert used(source) == QUALTRICS_ANSWERS
+    assert [entries(source)[name].label for name in ("Status (2)", "Q2")] == ["Are you employed?", "Pets?"]
+    assert (read(source).n_rows, read(source).platform) == (3, "Qualtrics")
+
+
+LAYOUTS = {
+    "Qualtrics": (
+        """V1|V2|V8|Q1|
+        ResponseID|ResponseSet|StartDate|Tea?|
+        R_1|Default|DAY|1|
+        R_2|Default|DAY|2|""",
+        {"Q1": {"1": 1, "2": 1}},
+    ),
+    "SurveyMonkey": (
+        """Respondent ID|Collector ID|Tea?|Size|||Rate||Tools||||Why?
+        ||Response|S|L|Other|Taste|Price|A - Use|A - Avoid|B - Use|B - Avoid|Open-Ended Response
+        1|7|Yes|S|||Good|Bad|Use|||Avoid|thirst
+        2|7|No|||huge|Bad|Bad||Avoid||Avoid|""",
+        {
+            "Tea?": {"No": 1, "Yes": 1},
+            "Size": {"Other": 1, "S": 1},
+            "Rate [Taste]": {"Bad": 1, "Good": 1},
+            "Rate [Price]": {"Bad": 2},
+            "Tools [A]": {"Avoid": 1, "Use": 1},
+            "Tools [B]": {"Avoid": 2},
+        },
+    ),
+    "Google Forms": (
+        """Timestamp|Email Address|Own [Car]|Own [Bike]
+        DAY|a@example.org|Yes|No
+        DAY|b@example.org|No|No""",
+        {"Own [Car]": {"No": 1, "Yes": 1}, "Own [Bike]": {"No": 2}},
+    ),
+    "Microsoft Forms": (
+        """ID|Start time|Completion time|Email|Name|Last modified time|Pets\u00a0at home |Points - Pets
+        1|DAY|DAY|anonymous|||Cat;Dog\u00a0;|0
+        2|DAY|DAY|anonymous|||Dog;|1""",
+        {"Pets at home": {"Cat": 1, "Dog": 2}},
+    ),
+    "LimeSurvey": (
+        """Response ID|Date submitted|Last page|Start language|Pets [Cat]|Pets [Dog]|Pets [Other]
+        1|DAY|2|en|Yes|Yes|newt
+        2||1|de|N/A|N/A|""",
+        {"Pets": {"Cat": 1, "Dog": 1}},
+    ),
+    "REDCap": (
+        """Record ID|Event Name|Pets (choice=Cat)|Pets (choice=Dog)|Complete?|Tea?|Complete?
+        1|Baseline|Checked|Unchecked|Complete|Yes|Complete
+        2|Baseline|Checked|Checked|Incomplete|No|Complete""",
+        {"Pets": {"Cat": 2, "Dog": 1}, "Tea?": {"No": 1, "Yes": 1}},
+    ),
+    "KoBo": (
+        """start|end|Pets/animals|Pets/animals/Cat|Pets/animals/Dog/wolf|home/owns|home/rents|_id|_uuid|_index
+        DAY|DAY|Cat Dog/wolf|1|1|1|0|11|a|1
+        DAY|DAY|Cat|1|0|0|0|12|b|2""",
+        {"Pets/animals": {"Cat": 2, "Dog/wolf": 1}, "home/owns": {"0": 1, "1": 1}, "home/rents": {"0": 2}},
+    ),
+    "Typeform": (
+        """#|Cat|Dog|None|Other|Tea|Milk|Other|Start Date (UTC)|Submit Date (UTC)|Network ID
+        a1|Cat|Dog||newt|Tea|Milk||DAY|DAY|n1
+        b2|||None|||Milk||DAY|DAY|n1""",
+        {
+            "Cat / Dog / None / …": {"Cat": 1, "Dog": 1, "None": 1, "Other": 1},
+            "Tea / Milk": {"Milk": 2, "Tea": 1},
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "write", [csv_bytes, xlsx_bytes, lambda rows: csv_bytes([["Export"], [], *rows], delimiter=";")]
+)
+@pytest.mark.parametrize("platform", LAYOUTS)
+def test_only_the_questions_are_used(platform, write):
+    text, expected = LAYOUTS[platform]
+    data = write(sheet(text))
+    assert (read(data).platform, read(data).n_rows) == (platform, 2)
+    assert used(data) == expected
+
+
+def test_a_spread_single_choice_equals_the_plain_column():
+    spread = sheet("Size||Tea?|\nS|L|Yes|No\nS||Yes|\n|L||No\n|||No")
+    plain = sheet("Size|Tea?\nS|Yes\nL|No\n|No")
+    assert content(as_table(csv_bytes(spread))) == content(as_table(records(plain)))
+
+
+def test_a_platform_name_in_an_ordinary_file_is_a_question():
+    assert set(roles(b"status,progress,start\nok,1,early\nbad,2,late\n").values()) == {"nominal"}
+
+
+@pytest.mark.parametrize(
+    ("name", "n_rows", "n_used", "n_multi_selects"),
+    [
+        ("gforms_sheets_r2019.csv", 500, 47, 12),
+        ("qualtrics_3row_de.csv", 1, 1, 0),
+        ("qualtrics_legacy_2row.csv", 1, 2, 0),
+        ("qualtrics_tufts_long.csv", 31, 138, 53),
+        ("redcap_checkboxes.csv", 4, 2, 2),
+        ("spss_cola.sav", 327, 123, 10),
+        ("surveymonkey_cncf2020.csv", 1_324, 165, 16),
+        ("surveymonkey_starwars.csv", 1_186, 32, 1),
+        ("typeform_fcc2016.csv", 3_000, 21, 3),
+        ("weighted_nonvoters.csv", 5_836, 92, 3),
+    ],
+)
+def test_real_exports(name, n_rows, n_used, n_multi_selects):
+    dataset = read(shared_file(f"exports/{name}"))
+    found = [entry.role for entry in codebook(dataset).columns if entry.used]
+    assert (dataset.n_rows, len(found), found.count("multi_select")) == (n_rows, n_used, n_multi_selects)
+    if n_rows > 1:
+        assert len(as_table(dataset).columns) == n_used

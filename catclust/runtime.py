@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -41,9 +41,13 @@ def running(threads: int | None = None, progress: Callable[[float], None] | None
         yield
 
 
-@contextmanager
-def stage(start: float, end: float) -> Iterator[None]:
+def stage(start: float, end: float) -> AbstractContextManager[None]:
     """Make the calls inside count as the part of the current work from `start` to `end`."""
+    return nullcontext() if _current.get().progress is None else _stage(start, end)
+
+
+@contextmanager
+def _stage(start: float, end: float) -> Iterator[None]:
     with _using(replace(_current.get(), start=_overall(start), end=_overall(end))):
         yield
         report(1.0)
@@ -72,9 +76,9 @@ def in_parallel(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> list[
     Plain threads, unlike numba's, never spin, so two jobs on the same cores do not slow each other.
     """
     pending = list(tasks)
-    threads = min(thread_count(), len(pending))
     if len(pending) == 1:
         return [work(pending[0])]
+    threads = min(thread_count(), len(pending))
 
     def alone(task: Task) -> Outcome:
         with _using(_Run(threads=1)):

@@ -57,8 +57,8 @@ def _from_variability(table: Table, k: int, within: Mapping[int, Variability]) -
     whole, coarser, this, finer = (within.get(level, absent) for level in (1, k - 1, k, k + 1))
     parameters = k * float(table.shares @ (table.n_categories - 1))
     return this._asdict() | {
-        "psfm": _ratio((n - k) * (whole.wcm - this.wcm), (k - 1) * this.wcm),
-        "psfe": _ratio((n - k) * (whole.wce - this.wce), (k - 1) * this.wce),
+        "psfm": pseudo_f(n, k, whole.wcm, this.wcm),
+        "psfe": pseudo_f(n, k, whole.wce, this.wce),
         "bic": 2 * n * m * this.wce + parameters * math.log(n),
         "aic": 2 * n * m * this.wce + parameters * 2,
         "bk": m * (coarser.wce_normalized - 2 * this.wce_normalized + finer.wce_normalized),
@@ -67,6 +67,11 @@ def _from_variability(table: Table, k: int, within: Mapping[int, Variability]) -
         "hm": (_ratio(this.wcm, finer.wcm) - 1) * (n - k - 1),
         "he": (_ratio(this.wce, finer.wce) - 1) * (n - k - 1),
     }
+
+
+def pseudo_f(n: int, k: int, whole: float, within: float) -> float:
+    """From the variability of all n rows, and that within their k clusters."""
+    return _ratio((n - k) * (whole - within), (k - 1) * within)
 
 
 def _ratio(above: float, below: float) -> float:

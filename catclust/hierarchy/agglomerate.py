@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from catclust.hierarchy.assembly import assemble, group_rows
+from catclust.hierarchy.assembly import Repeats, assemble, group_rows
 from catclust.hierarchy.chain import SizePenalty, merge_all
-from catclust.hierarchy.clusters import Clusters, into_blocks, singletons
+from catclust.hierarchy.clusters import Clusters, into_blocks, leaf_clusters
 from catclust.hierarchy.forest import Forest, plant, root_of_each_leaf
 from catclust.hierarchy.greedy import merge_near_pairs
 from catclust.hierarchy.linkages import WARD, find_linkage
@@ -29,25 +29,20 @@ def link_rows(
     """The tree whose leaves are the rows of the table. `collapse` merges identical rows first."""
     method = find_linkage(linkage)
     scorer = scorer_of(scores, precision_for(scores, method))
-    counts, by_kind = rows.counts, group_rows(rows.index, rows.counts)
+    leaf_of_row, counts = rows.index, rows.counts
     if not collapse:
-        scorer, counts = scorer.take(rows.index[by_kind]), np.ones(len(by_kind), np.int64)
+        by_kind = group_rows(rows.index, rows.counts)
+        scorer, leaf_of_row, counts = (
+            scorer.take(rows.index[by_kind]),
+            by_kind.argsort(),
+            np.ones_like(by_kind),
+        )
 
     own_heights = self_distances(scorer)
-    clusters = singletons(len(counts), method)._replace(
-        sizes=counts.astype(np.float64), spreads=(1 - 1 / counts) * own_heights**2 / 2
-    )
-    merges, heights = _merge_clusters(
-        scorer, clusters, plan or make_plan(scores, len(counts), scorer.own.itemsize)
-    )
-
-    first_places = np.cumsum(counts) - counts
-    repeats = np.delete(np.arange(len(by_kind)), first_places)
-    merges = np.concatenate(
-        [np.column_stack([by_kind[repeats - 1], by_kind[repeats]]), by_kind[first_places][merges]]
-    )
-    heights = np.concatenate([np.repeat(own_heights, counts - 1), heights])
-    return Tree(assemble(merges, heights), np.arange(len(by_kind)))
+    clusters = leaf_clusters(counts, own_heights, method)
+    plan = plan or make_plan(scores, len(counts), scorer.own.itemsize)
+    merges, heights = _merge_clusters(scorer, clusters, plan)
+    return _tree(merges, heights, method, Repeats(leaf_of_row, counts, own_heights))
 
 
 def link_matrix(square: Floats, linkage: str, penalty: SizePenalty = _NO_PENALTY) -> Tree:
@@ -58,7 +53,7 @@ def link_matrix(square: Floats, linkage: str, penalty: SizePenalty = _NO_PENALTY
     if not np.isfinite(matrix[:, :n]).all(where=~np.eye(n, dtype=bool)):
         raise ValueError("Dissimilarities must be finite.")
     merges, heights = merge_all(matrix, np.ones(n), method, SizePenalty(*map(float, penalty)))
-    return Tree(assemble(merges, _plain_heights(heights, method)), np.arange(n))
+    return _tree(merges, heights, method, Repeats(np.arange(n), np.ones(n, np.int64), np.zeros(n)))
 
 
 def _merge_clusters(scorer: Scorer, clusters: Clusters, plan: Plan) -> tuple[Integers, Floats]:
@@ -84,7 +79,7 @@ def _merge_clusters(scorer: Scorer, clusters: Clusters, plan: Plan) -> tuple[Int
     merged, merged_at = merge_all(matrix, clusters.sizes, clusters.linkage, _NO_PENALTY)
     merges.append(leaves[clusters.starts[merged]])
     heights.append(merged_at)
-    return np.concatenate(merges), _plain_heights(np.concatenate(heights), clusters.linkage)
+    return np.concatenate(merges), np.concatenate(heights)
 
 
 def _rounds_ahead(n_clusters: int, plan: Plan) -> int:
@@ -106,5 +101,7 @@ def _regroup(forest: Forest, clusters: Clusters) -> tuple[Clusters, Integers]:
     return Clusters(clusters.linkage, starts, weights, sizes, spreads, into_blocks(n_leaves)), order
 
 
-def _plain_heights(heights: Floats, linkage: int) -> Floats:
-    return np.sqrt(np.maximum(heights, 0)) if linkage == WARD else heights
+def _tree(merges: Integers, heights: Floats, linkage: int, repeats: Repeats) -> Tree:
+    if linkage == WARD:
+        heights = np.sqrt(np.maximum(heights, 0))
+    return Tree(assemble(merges, heights, repeats), np.arange(len(repeats.leaf_of_row)))

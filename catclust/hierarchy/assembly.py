@@ -1,5 +1,7 @@
 """Turning a list of merges into SciPy's linkage matrix."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from catclust.compiling import kernel
@@ -7,10 +9,13 @@ from catclust.hierarchy.forest import find_root
 from catclust.table import Floats, Integers
 
 
-def assemble(merges: Integers, heights: Floats) -> Floats:
-    """Each merge names a leaf of either cluster, and comes after the merges that made those clusters."""
-    heights = _never_falling(merges, heights)
-    return _number_nodes(merges, heights, np.argsort(heights, kind="stable"))
+class Repeats(NamedTuple):
+    """The identical rows that each leaf of the merges stands for."""
+
+    leaf_of_row: Integers
+    counts: Integers
+    heights: Floats
+    """Where each leaf's rows merge with each other."""
 
 
 @kernel
@@ -25,28 +30,45 @@ def group_rows(groups: Integers, counts: Integers) -> Integers:
 
 
 @kernel
-def _never_falling(merges: Integers, heights: Floats) -> Floats:
-    """Rounding can put a merge just below one inside it, which sorting would then turn inside out."""
-    parents = np.arange(len(merges) + 1)
-    reached = np.full(len(parents), -np.inf)
-    raised = np.empty_like(heights)
-    for step in range(len(merges)):
-        a, b = find_root(parents, merges[step, 0]), find_root(parents, merges[step, 1])
-        raised[step] = reached[a] = max(heights[step], reached[a], reached[b])
-        parents[b] = a
-    return raised
+def assemble(merges: Integers, heights: Floats, repeats: Repeats) -> Floats:
+    """Each merge names a leaf of either cluster, and comes after the merges that made those clusters."""
+    counts = repeats.counts
+    n_leaves, n = len(counts), len(repeats.leaf_of_row)
+    rows, starts = group_rows(repeats.leaf_of_row, counts), np.cumsum(counts) - counts
+    levels = _levels(merges, heights, repeats)
+    matrix = np.empty((n - 1, 4))
+    parents, nodes, sizes = np.arange(n_leaves), np.empty(n_leaves, np.int64), counts.copy()
+    step = 0
+    for event in np.argsort(levels, kind="mergesort"):
+        if event < n_leaves:
+            nodes[event] = rows[starts[event]]
+            for joined in range(1, counts[event]):
+                matrix[step, 0], matrix[step, 1] = nodes[event], rows[starts[event] + joined]
+                matrix[step, 2], matrix[step, 3] = levels[event], joined + 1
+                nodes[event] = n + step
+                step += 1
+        else:
+            a = find_root(parents, merges[event - n_leaves, 0])
+            b = find_root(parents, merges[event - n_leaves, 1])
+            matrix[step, 0], matrix[step, 1] = nodes[a], nodes[b]
+            matrix[step, 2], matrix[step, 3] = levels[event], sizes[a] + sizes[b]
+            parents[b], nodes[a], sizes[a] = a, n + step, sizes[a] + sizes[b]
+            step += 1
+    return matrix
 
 
 @kernel
-def _number_nodes(merges: Integers, heights: Floats, order: Integers) -> Floats:
-    n = len(merges) + 1
-    parents = np.arange(2 * n - 1)
-    matrix = np.empty((n - 1, 4))
-    for step, merge in enumerate(order):
-        matrix[step, 2], matrix[step, 3] = heights[merge], 0
-        for side in range(2):
-            child = find_root(parents, merges[merge, side])
-            parents[child] = n + step
-            matrix[step, side] = child
-            matrix[step, 3] += 1 if child < n else matrix[child - n, 3]
-    return matrix
+def _levels(merges: Integers, heights: Floats, repeats: Repeats) -> Floats:
+    """The height of each leaf, then of each merge.
+
+    Rounding can put a merge just below one inside it, which sorting would turn inside out; it is raised.
+    """
+    n_leaves = len(repeats.counts)
+    levels, reached, parents = np.empty(2 * n_leaves - 1), np.empty(n_leaves), np.arange(n_leaves)
+    for leaf in range(n_leaves):
+        levels[leaf] = reached[leaf] = repeats.heights[leaf] if repeats.counts[leaf] > 1 else -np.inf
+    for step in range(len(merges)):
+        a, b = find_root(parents, merges[step, 0]), find_root(parents, merges[step, 1])
+        levels[n_leaves + step] = reached[a] = max(heights[step], reached[a], reached[b])
+        parents[b] = a
+    return levels

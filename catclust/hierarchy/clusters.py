@@ -7,7 +7,7 @@ import numpy as np
 
 from catclust.compiling import inner_kernel, kernel
 from catclust.hierarchy.lanes import WIDTH, Lanes
-from catclust.hierarchy.linkages import AVERAGE
+from catclust.hierarchy.linkages import AVERAGE, WARD
 from catclust.hierarchy.scorer import Scorer
 from catclust.runtime import in_parallel
 from catclust.table import Floats, Integers
@@ -35,9 +35,17 @@ class Clusters(NamedTuple):
     """The first cluster of each block that is scored side by side, and the number of clusters at the end."""
 
 
-def singletons(n: int, linkage: int = AVERAGE) -> Clusters:
-    starts = np.arange(n + 1)
-    return Clusters(linkage, starts, np.ones(n), np.ones(n), np.zeros(n), np.append(starts[:-1:WIDTH], n))
+def leaf_clusters(counts: Integers, own_distances: Floats, linkage: int) -> Clusters:
+    """Each leaf as a cluster of its identical rows, which lie at its own distance from each other."""
+    n, sizes = len(counts), counts.astype(np.float64)
+    spreads = (1 - 1 / sizes) * own_distances**2 / 2 if linkage == WARD else np.zeros(n)
+    blocks = np.minimum(np.arange(0, n + WIDTH, WIDTH), n)
+    return Clusters(linkage, np.arange(n + 1), np.ones(n), sizes, spreads, blocks)
+
+
+def singletons(n: int) -> Clusters:
+    """For scanning plain dissimilarities."""
+    return leaf_clusters(np.ones(n, np.int64), np.zeros(n), AVERAGE)
 
 
 @kernel

@@ -36,5 +36,5 @@ def tree_bytes(rows: DistinctRows, scores: Scores, linkage: str, collapse: bool)
     near_pairs = plan.near_pairs if n_leaves > side else 0
     # The allocator holds on to the tasks' small lists of pairs after the rounds are over.
     lingering = 24 * near_pairs
-    largest_step = max(matrix, 56 * near_pairs, 90 * n_rows)
+    largest_step = max(matrix, 56 * near_pairs, 75 * n_rows)
     return scan_bytes(scores, n_leaves, item_size) + 200 * n_leaves + lingering + largest_step

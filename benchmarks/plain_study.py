@@ -73,6 +73,10 @@ def binary_distances(measure, x):
     return np.where(b + c == 0, 0, np.where(np.isnan(values), undefined, values))
 
 
+def distances(measure, columns, zero_one):
+    return binary_distances(measure, zero_one) if measure in BINARY else nominal_distances(measure, columns)
+
+
 def cut(tree, k):
     """By the order of the merges, so that tied heights still give k clusters. `cut_tree` is far slower."""
     in_order = tree.copy()
@@ -96,15 +100,21 @@ def ari(a, b):
     return (both - expected) / ((in_a + in_b) / 2 - expected)
 
 
-def one_table(generated, measures):
-    """Each measure's PSFM rank, and its ARI."""
+def codings(generated):
+    """The columns as codes from 0, their dummies, and what the binary measures work on."""
     columns = [np.unique(column, return_inverse=True)[1] for column in generated.values.T]
     dummies = np.hstack([np.eye(codes.max() + 1)[codes] for codes in columns])
-    zero_one = generated.values.astype(float) if generated.design.data_type == "binary" else dummies
+    is_binary = generated.design.data_type == "binary"
+    return columns, dummies, generated.values.astype(float) if is_binary else dummies
+
+
+def one_table(generated, measures):
+    """Each measure's PSFM rank, and its ARI."""
+    columns, dummies, zero_one = codings(generated)
     scores, agreements = [], []
     for measure in measures:
-        d = binary_distances(measure, zero_one) if measure in BINARY else nominal_distances(measure, columns)
-        clusters = cut(linkage(d, "average"), generated.design.clusters)
+        tree = linkage(distances(measure, columns, zero_one), "average")
+        clusters = cut(tree, generated.design.clusters)
         scores.append(psfm(dummies, len(columns), clusters))
         agreements.append(ari(clusters, generated.labels))
     return rankdata(-np.round(scores, 8)), agreements

@@ -3,33 +3,43 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from itertools import chain
+from operator import itemgetter
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 from pydantic import Field
 
-from catclust.errors import InputError
 from catclust.hierarchy import link_rows
 from catclust.measures import distinct_rows
 from catclust.notices import Notice
 from catclust.reading import checked
 from catclust.runtime import in_parallel, thread_count
 from catclust.study.contenders import SECONDS_PER_STEP, check_steps, find_linkages, find_measures, tree_steps
-from catclust.study.design import DataType, Design, ends, within
+from catclust.study.design import DataType, Design, ends, span, within
 from catclust.study.generator import MOST_REPLICATIONS, cells_of, draw
 from catclust.study.ranking import Cases, MeasureEstimate, TypeDifference, TypeSummary, psfm_ranks
 from catclust.study.trial import trial_of
 
-Outcome = list[list[float]]
-"""Of one table, in plain numbers that JSON keeps exactly: each measure's rank; its ARI; its largest share."""
-
-MOST_ROWS = 10_000
 _SECONDS_PER_CHUNK = 0.5
 _MOST_CHUNKS = 500
 _STEPS_PER_CELL = 500
 
 
+class Outcome(TypedDict):
+    """Of one table, for each measure. JSON keeps it exactly."""
+
+    replication: int
+    ranks: list[float]
+    ari: list[float]
+    largest_share: list[float]
+
+
 class ExperimentOptions(Design):
+    rows: Annotated[int | list[int], span(3, 10_000)] = Field(
+        [120, 480],
+        description="From 3 to 10,000, shared evenly by the clusters. [least, most] draws it for each table.",
+    )
     replications: Annotated[int, *within(1, MOST_REPLICATIONS)] = Field(
         300, description="The number of tables."
     )
@@ -71,8 +81,6 @@ class ExperimentPlan:
         }
         self.options = options.model_copy(update=applied)
         self._cells = cells_of(options)
-        if ends(options.rows)[1] > MOST_ROWS:
-            raise InputError("invalid_option", f"In an experiment, rows must be from 3 to {MOST_ROWS:,}.")
         count = options.replications
         rows = ends(options.rows)[1]
         steps = len(self.measures) * tree_steps(rows, options.variables, rows)
@@ -102,12 +110,20 @@ class ExperimentPlan:
         rows, k, linkage = distinct_rows(table), self.options.clusters, self.options.linkage
         trees = (link_rows(rows, each.scores(rows), linkage, each.collapses) for each in self.measures)
         psfm, ari, largest_share = np.transpose([trial_of(tree, table, [k]).figures(k) for tree in trees])
-        return [psfm_ranks(psfm).tolist(), ari.tolist(), largest_share.tolist()]
+        return Outcome(
+            replication=replication,
+            ranks=psfm_ranks(psfm).tolist(),
+            ari=ari.tolist(),
+            largest_share=largest_share.tolist(),
+        )
 
     def gather(self, chunks: Sequence[Sequence[Outcome]]) -> Experiment:
-        """The result, from what `run_tables` gave for each chunk, in order."""
-        outcomes = np.array([outcome for chunk in chunks for outcome in chunk])
-        cases = Cases(self.measures, *outcomes.transpose(1, 0, 2))
+        """The result, from what `run_tables` gave for each chunk."""
+        outcomes = sorted(chain(*chunks), key=itemgetter("replication"))
+        if [each["replication"] for each in outcomes] != list(range(1, self.options.replications + 1)):
+            raise ValueError("The chunks do not hold each table of the experiment once.")
+        figures = np.array([(each["ranks"], each["ari"], each["largest_share"]) for each in outcomes])
+        cases = Cases(self.measures, *figures.transpose(1, 0, 2))
         alone = Notice("one_replication", "One table gives no standard deviations or standard errors.")
         return Experiment(
             options=self.options,

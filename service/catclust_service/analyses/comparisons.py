@@ -1,0 +1,85 @@
+"""One table under many measures and linkages."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field, FiniteFloat
+
+from catclust import clustering, study
+from catclust.measures import BinaryCoding
+from catclust.reading import TableOptions, select
+from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run, Stored, StrictOptions
+from catclust_service.analyses.results import TableResult, table_fields
+from catclust_service.analyses.spreadsheets import cluster_column, id_column, save_ids, write_csv
+
+MEMBERSHIPS = "memberships.npy"
+
+
+class ComparisonOptions(TableOptions):
+    measures: list[str] | None = Field(None, description="The measures to rank. By default the paper's 17.")
+    linkages: list[str] | None = Field(None, description="The linkages to rank. By default `average`.")
+    k: int | list[int] | None = Field(
+        None,
+        description="The number of clusters. Of several, the trees are ranked at the one with the highest "
+        "PSFM. By default the number of classes in `label_column`, or without one 2 to 10.",
+    )
+    variable_weights: dict[str, FiniteFloat] | list[FiniteFloat] | None = Field(
+        None, description="As for a clustering. They shape the trees; PSFM counts all columns alike."
+    )
+    binary_coding: BinaryCoding = Field("auto", description="As for a clustering.")
+
+
+class Comparison(TableResult):
+    k: int = Field(description="The number of clusters at which the trees are ranked.")
+    ranking: list[study.RankedTree] = Field(description="Each measure and linkage, highest PSFM first.")
+    agreement: list[list[float]] = Field(description="The ARI between the partitions, in ranking order.")
+    by_measure: list[study.MeasureSummary] = Field(
+        description="The measures, ranked under each linkage and k, and those ranks averaged. Best first."
+    )
+    by_type: list[study.TypeSummary]
+    nominal_minus_binary: study.TypeDifference | None = Field(description="Null unless both types took part.")
+
+
+def plan(request: Request[ComparisonOptions]) -> Plan:
+    planned = study.plan_comparison(request.dataset, **dict(request.options))
+    table = planned.table
+
+    def run(given: Run) -> dict[str, Any]:
+        found = planned.run()
+        np.save(given.folder / MEMBERSHIPS, found.memberships)
+        save_ids(select(request.dataset, request.options), given.folder)
+        measures = [each.measure.name for each in planned.fitted]
+        own = {name: getattr(found, name) for name in Comparison.model_fields if hasattr(found, name)}
+        applied = {"measures": measures, "linkages": planned.linkages, "k": planned.ks}
+        return table_fields(table) | own | {"options": applied}
+
+    return Plan(run, planned.memory + table.codes.nbytes + 24 * table.n_rows, planned.seconds)
+
+
+def memberships_csv(stored: Stored, _: StrictOptions) -> bytes:
+    result = stored.result()
+    columns = [
+        (f"{tree['measure']}_{tree['linkage']}", cluster_column(numbers))
+        for tree, numbers in zip(result["ranking"], np.load(stored.folder / MEMBERSHIPS), strict=True)
+    ]
+    return write_csv([id_column(stored.folder, result["n_rows"]), *columns])
+
+
+ANALYSIS = Analysis(
+    kind="comparisons",
+    description="Compare the measures on a table\n\nBuilds a tree for each measure and linkage, and ranks "
+    "their cuts by PSFM.",
+    options=ComparisonOptions,
+    result=Comparison,
+    plan=plan,
+    example={"measures": ["lin", "sm", "jaccard"], "linkages": ["average", "complete"], "k": 2},
+    warm_up=clustering.warm_up,
+    downloads=(
+        Download(
+            "memberships.csv",
+            "text/csv",
+            "Download the memberships\n\nA line for each input row: its id, and a column for each tree.",
+            memberships_csv,
+        ),
+    ),
+)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,14 +17,11 @@ from catclust.measures import BinaryCoding, Measure, distinct_rows
 from catclust.measures.registry import VariableWeights
 from catclust.notices import Notice
 from catclust.reading import ReadOptions, as_table, read
-from catclust.runtime import in_parallel, stage, thread_count
-from catclust.study.contenders import SECONDS_PER_STEP, check_steps, find_linkages, find_measures, tree_steps
+from catclust.study.contenders import find_linkages, find_measures
 from catclust.study.standings import Comparison, standings
 from catclust.study.trial import Trial, trial_of
+from catclust.study.workload import SECONDS_PER_STEP, at_once, check_steps, run_all, tree_steps
 from catclust.table import Table
-
-# A whole tree to each thread keeps the cores busier than one tree on all, but holds several at once.
-_MOST_ROWS_SIDE_BY_SIDE = 10_000
 
 
 def compare(data: Any, **options: Any) -> Comparison:
@@ -60,7 +57,9 @@ def plan_comparison(
             raise LimitError("too_many_distinct_rows", f"{message}; the limit is {MOST_LEAVES:,}. {remedy}")
     ks, notices = _choose_ks(k, tables[True])
     plan = ComparisonPlan(tables[True], fitted, linkages, ks, notices)
-    check_steps(sum(plan.steps), len(plan.steps), "Ask for fewer measures or linkages, or use a sample.")
+    check_steps(
+        plan.steps, len(fitted) * len(linkages), "Ask for fewer measures or linkages, or use a sample."
+    )
     return plan
 
 
@@ -74,14 +73,13 @@ class ComparisonPlan:
     notices: Sequence[Notice]
 
     @property
-    def steps(self) -> list[int]:
-        """The work of each tree."""
+    def steps(self) -> int:
         m = len(self.table.variables)
-        return [tree_steps(_leaves(each), m, len(self.table.rows)) for each, _ in self._entries]
+        return sum(tree_steps(_leaves(each), m, len(self.table.rows)) for each, _ in self._entries)
 
     @property
     def seconds(self) -> float:
-        return sum(self.steps) * SECONDS_PER_STEP
+        return self.steps * SECONDS_PER_STEP
 
     @property
     def memory(self) -> int:
@@ -92,16 +90,10 @@ class ComparisonPlan:
             for each in self.fitted
         )
         partitions = 8 * np.min_scalar_type(self.ks[-1]).itemsize * len(self._entries) * self.table.n_rows
-        return tree * (thread_count() if self._side_by_side else 1) + partitions
+        return tree * at_once(len(self._entries), len(self.table.rows)) + partitions
 
     def run(self) -> Comparison:
-        if self._side_by_side:
-            trials = in_parallel(self._trial, self._entries)
-        else:
-            trials, done = [], list(accumulate(self.steps, initial=0))
-            for place, entry in enumerate(self._entries):
-                with stage(done[place] / done[-1], done[place + 1] / done[-1]):
-                    trials.append(self._trial(entry))
+        trials = run_all(self._trial, self._entries, len(self.table.rows))
         of_measures = (each.notices for each in self.fitted if each.table is self.table)
         notices = dict.fromkeys(
             notice for group in (self.table.notices, *of_measures, self.notices) for notice in group
@@ -111,11 +103,6 @@ class ComparisonPlan:
     @property
     def _entries(self) -> list[tuple[Dissimilarity, str]]:
         return list(product(self.fitted, self.linkages))
-
-    @property
-    def _side_by_side(self) -> bool:
-        small = len(self.table.rows) <= _MOST_ROWS_SIDE_BY_SIDE
-        return small and len(self._entries) >= thread_count()
 
     def _trial(self, entry: tuple[Dissimilarity, str]) -> Trial:
         fitted, linkage = entry

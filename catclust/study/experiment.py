@@ -1,7 +1,7 @@
 """The paper's experiment: generate many tables, cluster each with every measure, and rank the measures."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
@@ -10,16 +10,19 @@ from typing import Annotated, Any, TypedDict
 import numpy as np
 from pydantic import Field
 
+from catclust.criteria.rand import index_of_cells, tally
+from catclust.criteria.scoring import pseudo_f
+from catclust.criteria.variability import variability
 from catclust.hierarchy import link_rows
-from catclust.measures import distinct_rows
+from catclust.measures import DistinctRows, distinct_rows
 from catclust.notices import Notice
 from catclust.reading import checked
-from catclust.runtime import in_parallel, thread_count
-from catclust.study.contenders import SECONDS_PER_STEP, check_steps, find_linkages, find_measures, tree_steps
+from catclust.study.contenders import find_linkages, find_measures
 from catclust.study.design import DataType, Design, ends, span, within
 from catclust.study.generator import MOST_REPLICATIONS, cells_of, draw
 from catclust.study.ranking import Cases, MeasureEstimate, TypeDifference, TypeSummary, psfm_ranks
-from catclust.study.trial import trial_of
+from catclust.study.workload import SECONDS_PER_STEP, at_once, check_steps, run_all, tree_steps
+from catclust.table import Floats, Integers
 
 _SECONDS_PER_CHUNK = 0.5
 _MOST_CHUNKS = 500
@@ -100,21 +103,22 @@ class ExperimentPlan:
         rows, categories = ends(self.options.rows)[1], ends(self.options.applied_categories)[1]
         scores = 100 * self.options.variables * categories * (categories + 16)
         table = 40 * self._cells + scores + 2000 * rows + 8 * rows**2
-        return thread_count() * table + 300 * self.options.replications * len(self.measures)
+        at_a_time = at_once(self.options.replications, sum(ends(self.options.rows)) // 2)
+        return at_a_time * table + 300 * self.options.replications * len(self.measures)
 
-    def run_tables(self, replications: Iterable[int]) -> list[Outcome]:
-        return in_parallel(self._run_table, replications)
+    def run_tables(self, replications: Sequence[int]) -> list[Outcome]:
+        return run_all(self._run_table, replications, sum(ends(self.options.rows)) // 2)
 
     def _run_table(self, replication: int) -> Outcome:
-        table = draw(self.options, replication).table()
-        rows, k, linkage = distinct_rows(table), self.options.clusters, self.options.linkage
+        generated = draw(self.options, replication)
+        rows, k, linkage = distinct_rows(generated.table()), self.options.clusters, self.options.linkage
         trees = (link_rows(rows, each.scores(rows), linkage, each.collapses) for each in self.measures)
-        psfm, ari, largest_share = np.transpose([trial_of(tree, table, [k]).figures(k) for tree in trees])
+        partitions = np.array([tree.cut(k) for tree in trees]) - 1
         return Outcome(
             replication=replication,
-            ranks=psfm_ranks(psfm).tolist(),
-            ari=ari.tolist(),
-            largest_share=largest_share.tolist(),
+            ranks=psfm_ranks(_psfm_of_each(rows, partitions, k)).tolist(),
+            ari=[index_of_cells(*tally(partition, generated.labels)) for partition in partitions],
+            largest_share=(partitions == 0).mean(axis=1).tolist(),
         )
 
     def gather(self, chunks: Sequence[Sequence[Outcome]]) -> Experiment:
@@ -135,3 +139,11 @@ class ExperimentPlan:
             cases=cases,
             notices=(alone,) if len(outcomes) == 1 else (),
         )
+
+
+def _psfm_of_each(rows: DistinctRows, partitions: Integers, k: int) -> Floats:
+    """In one call: on small tables, scoring each tree by itself would cost half as much as building it."""
+    n = len(rows.index)
+    with_whole = np.vstack([np.zeros(n, np.int64), partitions])
+    whole, *within = variability(rows, rows.index, np.ones(n, np.int64), np.arange(n), with_whole)
+    return np.array([pseudo_f(n, k, whole.wcm, each.wcm) for each in within])

@@ -1,4 +1,4 @@
-"""One tree in a study, reduced to what ranking it needs."""
+"""One tree in a comparison, reduced to what ranking it needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

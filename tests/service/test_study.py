@@ -31,7 +31,7 @@ def test_a_comparison_of_a_file_is_the_librarys(client):
 
     sheet = pl.read_csv(client.get(f"/v1/comparisons/{result['id']}/memberships.csv").content)
     assert sheet.columns == ["respondent_id", *(f"{t.measure}_{t.linkage}" for t in expected.ranking)]
-    assert (sheet.drop("respondent_id").to_numpy().T == expected.memberships).all()
+    assert (expected.memberships == sheet.drop("respondent_id").to_numpy().T).all()
 
 
 def test_a_row_left_out_of_a_comparison_has_an_empty_cell(client):

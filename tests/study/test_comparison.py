@@ -9,7 +9,7 @@ import catclust
 from catclust import InputError, LimitError
 from catclust.hierarchy import LINKAGES
 from catclust.measures import MEASURES
-from catclust.study import compare, comparison, generate, plan_comparison
+from catclust.study import compare, generate, plan_comparison
 from tests.shared_data import shared_file
 
 SURVEY = Path(__file__).parents[2] / "examples/survey.csv"
@@ -101,12 +101,11 @@ def test_weights_and_coding_reach_the_trees():
     assert (compare(dataset, measures="jaccard", k=3).memberships[0] != cut.memberships).any()
 
 
-def test_threads_and_row_order_do_not_change_the_result(monkeypatch):
-    values = generate(rows=300).values
+def test_threads_and_row_order_do_not_change_the_result():
+    values = generate(rows=700).values
     heard = []
     with catclust.running(threads=2):
         expected = compare(values).ranking
-    monkeypatch.setattr(comparison, "_MOST_ROWS_SIDE_BY_SIDE", 0)
     with catclust.running(threads=1, progress=heard.append):
         assert compare(values[::-1]).ranking == expected
     assert heard == sorted(heard)

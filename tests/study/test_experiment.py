@@ -43,12 +43,12 @@ def test_each_table_is_scored_as_its_comparison_is(data_type):
 
 def test_the_result_depends_on_the_seed_alone():
     with catclust.running(threads=2):
-        expected = experiment(replications=7, seed=4)
-    plan = ExperimentPlan(ExperimentOptions(replications=7, seed=4))
+        expected = experiment(replications=7, rows=600, seed=4)
+    plan = ExperimentPlan(ExperimentOptions(replications=7, rows=600, seed=4))
     with catclust.running(threads=1):
         chunks = [json.loads(json.dumps(plan.run_tables(part))) for part in ([7, 3], [2], [1, 4, 5, 6])]
     assert plan.gather(chunks).ranking == expected.ranking
-    assert experiment(replications=7, seed=5).ranking != expected.ranking
+    assert experiment(replications=7, rows=600, seed=5).ranking != expected.ranking
     with pytest.raises(ValueError, match="each table of the experiment once"):
         plan.gather([*chunks[:2], chunks[1]])
 

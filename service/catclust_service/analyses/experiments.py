@@ -37,9 +37,9 @@ def plan(request: Request[study.ExperimentOptions]) -> Plan:
 
 ANALYSIS = Analysis(
     kind="experiments",
-    description="Rank the measures on generated tables\n\nGenerates tables with known clusters, clusters each "
-    "with every measure, ranks the measures by PSFM within each table, and averages the ranks. The defaults "
-    "follow Cibulková, Šulc, Sirota and Řezanková (2019). The result depends on the options alone.",
+    description="Rank the measures on generated tables\n\nGenerates tables with known clusters, clusters "
+    "each with every measure, ranks the measures by PSFM within each table, and averages the ranks. The "
+    "defaults follow Cibulková, Šulc, Sirota and Řezanková (2019). The result depends on the options alone.",
     options=study.ExperimentOptions,
     result=Experiment,
     plan=plan,

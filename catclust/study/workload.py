@@ -1,0 +1,47 @@
+"""How much work many trees are, how much is allowed, and how it is spread over threads."""
+
+from collections.abc import Callable, Sequence
+
+from catclust.errors import LimitError
+from catclust.runtime import Outcome, Task, in_parallel, stage, thread_count
+
+MOST_STEPS = 10**14
+SECONDS_PER_STEP = 1e-10
+"""Roughly, on one core."""
+_STEPS_TO_LINK_A_PAIR = 40
+_STEPS_TO_SCORE_A_CELL = 100
+_STEPS_TO_BEGIN_A_TREE = 2_000_000
+
+# A whole tree to each thread keeps the cores busier than one tree on all. But smaller trees than these
+# spend their time waiting for the GIL, and larger ones take too much memory to hold several.
+_ROWS_SIDE_BY_SIDE = range(550, 10_001)
+
+
+def tree_steps(n_leaves: int, n_variables: int, n_rows: int) -> int:
+    pairs = n_leaves * (n_leaves - 1) // 2 * (n_variables + _STEPS_TO_LINK_A_PAIR)
+    return pairs + _STEPS_TO_SCORE_A_CELL * n_rows * n_variables + _STEPS_TO_BEGIN_A_TREE
+
+
+def check_steps(steps: int, n_trees: int, remedy: str) -> None:
+    if steps > MOST_STEPS:
+        raise LimitError(
+            "too_much_work",
+            f"The {n_trees:,} trees would take {steps:.2e} steps; the limit is {MOST_STEPS:.0e}. "
+            f"A tree takes about (variables + {_STEPS_TO_LINK_A_PAIR}) steps for each pair of distinct rows. "
+            f"{remedy}",
+        )
+
+
+def at_once(n_tasks: int, n_rows: int) -> int:
+    """How many tasks on tables of this size run at the same time."""
+    return thread_count() if n_rows in _ROWS_SIDE_BY_SIDE and n_tasks >= thread_count() else 1
+
+
+def run_all(work: Callable[[Task], Outcome], tasks: Sequence[Task], n_rows: int) -> list[Outcome]:
+    if at_once(len(tasks), n_rows) > 1:
+        return in_parallel(work, tasks)
+    outcomes = []
+    for place, task in enumerate(tasks):
+        with stage(place / len(tasks), (place + 1) / len(tasks)):
+            outcomes.append(work(task))
+    return outcomes

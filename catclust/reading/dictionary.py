@@ -129,7 +129,7 @@ def _cells_of_many(series: pl.Series) -> Cells:
 
 def cells_of_texts(texts: pl.Series | Sequence[str | None]) -> Cells:
     series = texts.cast(pl.String) if isinstance(texts, pl.Series) else pl.Series(texts, dtype=pl.String)
-    return cells_of_frame(series.to_frame())[0]
+    return cells_of_frame(series.to_frame("text"))[0]
 
 
 def concatenated(blocks: Sequence[Cells], room: NDArray[np.uint8]) -> Cells:

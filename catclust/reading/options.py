@@ -100,7 +100,7 @@ class ColumnOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     columns: list[str] | None = Field(
-        None, description="The columns to analyse. By default, all but ids, metadata and free text."
+        None, description="The columns to analyse, in order. By default, all but ids, metadata and free text."
     )
     exclude: list[str] | None = Field(None, description="Columns to leave out.")
     id_column: str | None = Field(None, description="The column that names the rows. It is not analysed.")

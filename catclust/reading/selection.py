@@ -1,6 +1,6 @@
 """The questions that an analysis uses, and what became of the other columns."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -71,7 +71,9 @@ def select(
     }
     aside |= {resolve(name): f"used as `{option}`" for option, name in purposes.items() if name is not None}
 
-    named = None if options.columns is None else set(map(resolve, options.columns))
+    named = (
+        None if options.columns is None else {resolve(name): at for at, name in enumerate(options.columns)}
+    )
     used, excluded = [], []
     questions = questionnaire.questions(without=aside)
     for question in questions:
@@ -80,6 +82,8 @@ def select(
                 excluded.append(ExcludedColumn(each.name, reason))
             else:
                 used.append(_brought_back(each))
+    if named:
+        used.sort(key=lambda question: named[question.name])
     excluded += [ExcludedColumn(name, reason) for name, reason in aside.items()]
     if not used:
         causes = listing((f"{each.name}: {each.reason}" for each in excluded), most=6)
@@ -109,7 +113,9 @@ def _id_column(questionnaire: Questionnaire, questions: list[Question], options:
     return next((question.name for question in candidates if question.role == "id"), None)
 
 
-def _as_named(question: Question, named: set[str] | None, questionnaire: Questionnaire) -> list[Question]:
+def _as_named(
+    question: Question, named: Collection[str] | None, questionnaire: Questionnaire
+) -> list[Question]:
     """A spread question, or those of its columns that `columns` picks out by their own names."""
     if named is None or not question.spread or question.name in named:
         return [question]
@@ -118,7 +124,7 @@ def _as_named(question: Question, named: set[str] | None, questionnaire: Questio
     ]
 
 
-def _reason_to_leave_out(question: Question, named: set[str] | None) -> str | None:
+def _reason_to_leave_out(question: Question, named: Collection[str] | None) -> str | None:
     if named is not None and question.name not in named:
         return "not in `columns`"
     if named is None and question.role not in QUESTION_ROLES:

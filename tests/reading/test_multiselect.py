@@ -1,5 +1,6 @@
 """A multi-select is a set of options and counts once, however it is written."""
 
+import csv
 import random
 
 import pytest
@@ -82,6 +83,12 @@ def test_ticking_nothing_does_not_drop_a_row():
 )
 def test_single_choices_with_separators_stay_whole(choices):
     assert set(counts(entries([{"q": choice} for choice in choices * 12])["q"])) == set(choices)
+
+
+def test_a_file_of_one_joined_column():
+    data = csv_bytes([["Travel"], *([";".join(picks)] for picks in PICKS)], quoting=csv.QUOTE_ALL)
+    assert list(counts(entries(data)["Travel"])) == OPTIONS
+    assert list(counts(entries(b"pets\na;b\nb;c;a\nc;b\na\nb;a\n")["pets"])) == ["a", "b", "c"]
 
 
 def test_joined_codes():

@@ -96,6 +96,10 @@ def test_an_unknown_column_suggests_the_nearest(options):
     assert "Did you mean 'drink'?" in refusal(DATA, **options).message
 
 
+def test_named_columns_keep_the_order_given():
+    assert as_table(DATA, columns=["mood", "drink"]).columns == ["mood", "drink"]
+
+
 def test_bad_options_are_named():
     assert "Did you mean 'exclude'?" in refusal(DATA, exclud=[]).message
     assert "missing" in refusal(DATA, missing="skip").message

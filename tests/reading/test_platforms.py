@@ -137,6 +137,7 @@ def test_a_spread_single_choice_equals_the_plain_column():
 
 def test_a_platform_name_in_an_ordinary_file_is_a_question():
     assert set(roles(b"status,progress,start\nok,1,early\nbad,2,late\n").values()) == {"nominal"}
+    assert set(roles(b"task_complete,course_complete\nyes,no\nno,no\n").values()) == {"nominal"}
 
 
 @pytest.mark.parametrize(

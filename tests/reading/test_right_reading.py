@@ -70,6 +70,8 @@ SAME_AS_CLEAN = {
     "trailing delimiter on answers": csv_bytes([NAMES, *([*row, ""] for row in ROWS)]),
     "leading empty column": csv_bytes(["", *row] for row in SHEET),
     "row numbers": csv_bytes([number or "", *row] for number, row in enumerate(SHEET)),
+    "total row": TEXT.encode() + b"Total,,240,\n",
+    "footnotes": TEXT.encode() + b",,,\nSource: spring wave,,,\n---\n",
     "gzip": gzip.compress(TEXT.encode()),
     "zip": zipped(TEXT),
     "workbook with a title": xlsx_bytes([[], ["", "Drinks"], [], *(["", *row] for row in SHEET)]),
@@ -108,6 +110,12 @@ def test_a_row_without_answers_keeps_its_place_and_affects_nothing(write):
     table = as_table(write([NAMES, *ROWS[:3], [""] * 4, *ROWS[3:]]))
     assert content(table)[:2] == content(CLEAN)[:2]
     assert (table.n_rows, table.rows.tolist()) == (61, [0, 1, 2, *range(4, 61)])
+
+
+def test_a_last_row_that_could_be_a_respondent_is_kept():
+    assert as_table(b"damage,q\nTotal,a\nSome,b\nTotal,b\n").n_rows == 3
+    assert as_table(b"damage,q\nNone,a\nSome,b\nTotal,b\n").n_rows == 3
+    assert as_table(TEXT.encode() + b"juice,,,\n").n_rows == 61
 
 
 def test_blank_rows_do_not_make_a_small_table_large():

@@ -110,7 +110,8 @@ def _check_widths(records: _Records, body: Integers, width: int) -> tuple[Intege
     widths = records.widths[body]
     if (widths == width).all():
         return body, []
-    lone = np.flatnonzero(widths == 1).tolist()
+    starts_blank = np.frombuffer(records.data, dtype=np.uint8)[records.bounds[body]] <= ord(" ")
+    lone = np.flatnonzero((widths == 1) & starts_blank).tolist()
     spaces = [at for at in lone if _is_filler(records, body[at])]
     body, widths = np.delete(body, spaces), np.delete(widths, spaces)
     long = np.flatnonzero(widths > width)

@@ -71,7 +71,8 @@ def _fit(sample: str, delimiter: str) -> tuple[float, int]:
     usual = max(split, key=lambda width: (split[width], width))
     start = next(row for row, width in enumerate(widths) if width >= usual)
     table = widths[start:]
-    if widths[0] == 1 and (len(table) < 2 or sum(width > 1 for width in table) < 0.8 * len(table)):
+    n_astray = sum(width == 1 or width > table[0] for width in table)
+    if widths[0] == 1 and (len(table) < 2 or n_astray > 0.2 * len(table)):
         # One column, in which some answers hold the character.
         return 0, 0
     agreement = sum(1 if width == table[0] else 0.7 if 1 < width < table[0] else 0 for width in table)

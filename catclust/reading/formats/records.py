@@ -2,8 +2,10 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -104,6 +106,10 @@ def _fields(records: Sequence[Any], prefix: str, limits: Limits) -> Iterator[tup
     records = [record if isinstance(record, dict) else {} for record in records]
     keys = dict.fromkeys(chain.from_iterable(records))
     limits.check_shape(len(records), len(keys))
+    if len(keys) > 1 and all(len(record) == len(keys) for record in records):
+        # One visit to each record, rather than one for each of its fields.
+        flat = list(chain.from_iterable(map(itemgetter(*keys), records)))
+        return ((f"{prefix}{key}", flat[place :: len(keys)]) for place, key in enumerate(keys))
     return ((f"{prefix}{key}", [record.get(key) for record in records]) for key in keys)
 
 
@@ -112,12 +118,8 @@ def columns_of_values(name: str, values: Sequence[Any], limits: Limits, depth: i
     if depth > limits.json_depth:
         message = f"Column {name[:100]!r} is nested deeper than the limit of {limits.json_depth} levels."
         raise LimitError("json_too_deep", message)
-    try:
-        distinct = dict.fromkeys(values)
-    except TypeError:
-        distinct = None
-    if distinct is not None and not any(isinstance(value, _LISTS) for value in distinct):
-        yield Column(name, _plain_cells(values, distinct))
+    if (cells := _plain_cells(values)) is not None:
+        yield Column(name, cells)
         return
     if any(isinstance(value, dict) for value in values):
         for field, nested in _fields(values, f"{name}.", limits):
@@ -130,14 +132,21 @@ def columns_of_values(name: str, values: Sequence[Any], limits: Limits, depth: i
     yield Column(name, cells_of_texts(texts), separator=LIST_SEPARATOR if has_lists else None)
 
 
-def _plain_cells(values: Sequence[Any], distinct: dict[Any, Any]) -> Cells:
+def _plain_cells(values: Sequence[Any]) -> Cells | None:
+    """None if some values are lists or objects."""
+    code_of: dict[Any, int] = defaultdict(count().__next__)
+    try:
+        codes = np.fromiter(map(code_of.__getitem__, values), np.uint32, len(values))
+    except TypeError:
+        return None
+    if any(isinstance(value, _LISTS) for value in code_of):
+        return None
     # Python takes True and 1 for one key, so a column that may hold both goes cell by cell.
-    if (0 in distinct or 1 in distinct) and {bool} < set(map(type, values)) - {type(None), str}:
+    if (0 in code_of or 1 in code_of) and {bool} < set(map(type, values)) - {type(None), str}:
         return cells_of_texts([text_of(value) for value in values])
-    code_of_text: dict[str, int] = {}
-    code_of = {value: code_of_text.setdefault(text_of(value), len(code_of_text)) for value in distinct}
-    codes = np.fromiter(map(code_of.__getitem__, values), code_type(len(code_of_text)), len(values))
-    return Cells(list(code_of_text), codes)
+    code_of_text: dict[str, int] = defaultdict(count().__next__)
+    new_codes = [code_of_text[text_of(value)] for value in code_of]
+    return Cells(list(code_of_text), np.array(new_codes, dtype=code_type(len(code_of_text))).take(codes))
 
 
 def _joined(name: str, number: int, value: Any) -> str:

@@ -31,7 +31,13 @@ def read_statistical(data: bytes, format: str, charset: str | None, limits: Limi
         if (facts.number_rows or 0) * n_columns > len(data) * (1_100 if data.startswith(b"$FL3") else 1):
             raise corrupt(f".{format} file", f"it is too short for its {facts.number_rows:,} rows")
         table, facts = parse(io.BytesIO(data), row_limit=most, **settings)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
+    except (
+        pyreadstat.ReadstatError,
+        pyreadstat.PyreadstatError,
+        UnicodeError,
+        OverflowError,
+        IndexError,
+    ) as error:
         raise corrupt(f".{format} file", error) from None
     columns = {}
     for name in list(table):

@@ -49,6 +49,8 @@ def _gunzip(data: bytes, limits: Limits, keep: int) -> bytes | None:
             limits.check_size(size)
             if size <= keep:
                 kept.write(chunk)
+            else:
+                limits.check_size(int.from_bytes(data[-4:], "little"))  # The size that the file states.
     return kept.getvalue() if size <= keep else None
 
 

@@ -1,15 +1,15 @@
 """From a header and its cells to a dataset: the steps that every format shares."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from catclust.errors import InputError, listing
 from catclust.notices import Notice
-from catclust.reading.cells import Cells, NumberCells, rows_with
+from catclust.reading.cells import Cells, NumberCells
 from catclust.reading.dataset import Column, Dataset
+from catclust.reading.layout.footer import without_footer
 from catclust.reading.layout.header import Header, extra_header_rows
 from catclust.reading.layout.platforms import Platform, platform_of
 from catclust.reading.layout.spans import name_spans
@@ -21,14 +21,11 @@ def dataset_of_sheet(
     header: Header, cells: list[Cells], format: str, notices: Iterable[Notice] = ()
 ) -> Dataset:
     """A CSV file or a worksheet, where blank rows and unnamed blank columns at the edges mean nothing."""
-    n_rows = len(cells[0])
-    if n_rows and not any(each.text_at(n_rows - 1).strip() for each in cells):
-        answered = np.flatnonzero(rows_with(((each, ~each.blank) for each in cells), n_rows))
-        cells = [each.take(slice(answered[-1] + 1 if len(answered) else 0)) for each in cells]
+    cells, footer = without_footer(cells)
+    notices = [*notices, *footer]
     names = header.names + [""] * (len(cells) - len(header.names))
     if not header.stated and not header.platform:
         _check_is_header(names, cells)
-    notices = list(notices)
     if header.n_titles:
         message = f"Row {(header.start or 0) + 1} was taken as the header; set `header_row` if it is not."
         notices.append(Notice("title_rows_skipped", message))
@@ -113,13 +110,12 @@ def _check_is_header(names: list[str], cells: list[Cells]) -> None:
     """Refuse a first row most of whose cells are like the answers below them."""
     if len(names) > 2 and names in ([str(n + first) for n in range(len(names))] for first in (0, 1)):
         return
-    verdicts: list[bool] = []
+    verdicts: Counter[bool | None] = Counter()
     for name, each in zip(names, cells, strict=True):
-        if 2 * verdicts.count(False) >= len(names) and verdicts.count(False) > 0:
+        verdicts[_is_like_an_answer(name, each) if name else None] += 1
+        if 2 * verdicts[False] >= len(names):
             return
-        if name and (verdict := _is_like_an_answer(name, each)) is not None:
-            verdicts.append(verdict)
-    if 2 * sum(verdicts) > len(verdicts):
+    if verdicts[True] > verdicts[False]:
         raise InputError(
             "no_header",
             f"The first row ({listing(names, 4)}) recurs among the answers, so it may not be a header. "

@@ -37,9 +37,9 @@ PLATFORMS = (
             "metadata": r"status|progress|duration( \(in seconds\))?|finished|responseset(id)?|userlanguage"
             "|distributionchannel|(location-)?locationaccuracy"
             "|q_(recaptcha|relevantid|ballot|total|url|lang|dup).*"
-            "|.*_(first.click|last.click|page.submit|click.count"
+            r"|q(id)?\d+_(first.click|last.click|page.submit|click.count"
             "|browser|version|os|operating system|resolution)"
-            "|.*[_-]do([_-].*)?|do-.*|.*_text_.*|.*_file_(id|name|size|type)|sc[0_].*",
+            r"|(q|qid|fl_|bl_)\d\w*[_-]do([_-].*)?|do-.*|qid\d+_text_.*|.*_file_(id|name|size|type)|sc0|sc_\w+",
             "free_text": ".*[_-]text",
         },
     ),
@@ -78,6 +78,7 @@ PLATFORMS = (
     Platform(
         "REDCap",
         signature=r"redcap_\w+|\w+_complete|complete\?|\w+___\w+|.*\(choice=.*\)|record[_ ]id",
+        first_column=".*(id|record|subject|participant|number).*",
         own_columns={
             "id": "record[_ ]id|study[_ ]id",
             "timestamp": r"\w+_timestamp|survey timestamp",

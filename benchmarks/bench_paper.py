@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.measuring import SHARED_DATA, print_header, print_row
 from catclust.hierarchy import LINKAGES
 from catclust.measures import MEASURES
-from catclust.study import compare, experiment
+from catclust.study import Experiment, compare, experiment
 
 # Mean PSFM rank, its standard deviation and mean ARI, on nominal and on binary data. From Cibulková, Šulc,
 # Sirota and Řezanková (2019), The effect of binary data transformation in categorical data clustering.
@@ -30,15 +30,19 @@ PUBLISHED = {
 }
 
 
+def correlations(found: Experiment) -> str:
+    ours = [(each.mean_rank, each.sd_rank, each.mean_ari) for each in found.ranking]
+    theirs = [PUBLISHED[each.paper_name][found.data_type] for each in found.ranking]
+    rank, sd, ari = np.corrcoef(ours, theirs, rowvar=False).diagonal(3)
+    return f"Correlation with the paper: mean rank {rank:.2f}, its SD {sd:.2f}, mean ARI {ari:.2f}."
+
+
 def beside_the_paper(data_type: str) -> None:
     found = experiment(data_type=data_type)
     print(f"\n{found.replications} {data_type} tables, separation {found.options.separation}")
     print_header("Measure", "Type", "Mean rank", "Paper", "SD of rank", "Paper", "Mean ARI", "Paper")
-    ours, theirs = [], []
     for each in found.ranking:
         rank, sd, ari = PUBLISHED[each.paper_name][data_type]
-        ours.append((each.mean_rank, each.sd_rank, each.mean_ari))
-        theirs.append((rank, sd, ari))
         print_row(
             f"`{each.measure}` ({each.paper_name})",
             each.type,
@@ -46,13 +50,18 @@ def beside_the_paper(data_type: str) -> None:
             *(f"{each.sd_rank:.2f} ± {each.se_sd_rank:.2f}", f"{sd:.2f}"),
             *(f"{each.mean_ari:.3f} ± {each.se_ari:.3f}", f"{ari:.3f}"),
         )
-    rank, sd, ari = np.corrcoef(ours, theirs, rowvar=False).diagonal(3)
-    print(f"\nCorrelation with the paper: mean rank {rank:.2f}, its SD {sd:.2f}, mean ARI {ari:.2f}.")
+    print(f"\n{correlations(found)}")
     gap = found.nominal_minus_binary
     print(
         f"Nominal less binary measures: mean rank {gap.mean_rank:+.2f} ± {gap.se_rank:.2f}, "
         f"ARI {gap.mean_ari:+.3f} ± {gap.se_ari:.3f}."
     )
+
+
+def with_dummies_of_binary_data() -> None:
+    found = experiment(data_type="binary", binary_coding="dummy")
+    aris = ", ".join(f"{each.measure} {each.mean_ari:.3f}" for each in found.ranking if each.type == "binary")
+    print(f"\nMean ARI if the binary tables are dummy-coded too: {aris}.\n{correlations(found)}")
 
 
 def on_labelled_tables() -> None:
@@ -84,4 +93,5 @@ def on_labelled_tables() -> None:
 def main() -> None:
     beside_the_paper("nominal")
     beside_the_paper("binary")
+    with_dummies_of_binary_data()
     on_labelled_tables()

@@ -23,6 +23,8 @@ from catclust.study.trial import Trial, trial_of
 from catclust.study.workload import SECONDS_PER_STEP, at_once, check_steps, run_all, tree_steps
 from catclust.table import Table
 
+_SECONDS_PER_CUT = 6e-5
+
 
 def compare(data: Any, **options: Any) -> Comparison:
     """Cluster one table with each measure and linkage. The options are those of `plan_comparison`."""
@@ -79,7 +81,8 @@ class ComparisonPlan:
 
     @property
     def seconds(self) -> float:
-        return self.steps * SECONDS_PER_STEP
+        trees = len(self._entries)
+        return self.steps * SECONDS_PER_STEP + trees * (len(self.ks) + trees / 4) * _SECONDS_PER_CUT
 
     @property
     def memory(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 import numpy as np
 from pydantic import Field
@@ -24,7 +24,7 @@ from catclust.study.ranking import Cases, MeasureEstimate, TypeDifference, TypeS
 from catclust.study.workload import SECONDS_PER_STEP, at_once, check_steps, run_all, tree_steps
 from catclust.table import Floats, Integers
 
-_SECONDS_PER_CHUNK = 0.5
+_SECONDS_PER_CHUNK = 0.35
 _MOST_CHUNKS = 500
 _STEPS_PER_CELL = 500
 
@@ -48,6 +48,9 @@ class ExperimentOptions(Design):
     )
     measures: list[str] | None = Field(None, description="The measures to rank. By default the paper's 17.")
     linkage: str = Field("average", description="The linkage of every tree.")
+    binary_coding: Literal["auto", "dummy"] = Field(
+        "auto", description="`dummy` gives the binary measures two dummies for each binary variable too."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +104,8 @@ class ExperimentPlan:
     def memory(self) -> int:
         """The most bytes that `run_tables` or `gather` holds at once."""
         rows, categories = ends(self.options.rows)[1], ends(self.options.applied_categories)[1]
-        scores = 100 * self.options.variables * categories * (categories + 16)
+        # Equally frequent categories share their scores, and n rows allow under sqrt(2n) different counts.
+        scores = 100 * self.options.variables * (min(categories**2, 2 * rows) + 16 * categories)
         table = 40 * self._cells + scores + 2000 * rows + 8 * rows**2
         at_a_time = at_once(self.options.replications, sum(ends(self.options.rows)) // 2)
         return at_a_time * table + 300 * self.options.replications * len(self.measures)
@@ -112,7 +116,10 @@ class ExperimentPlan:
     def _run_table(self, replication: int) -> Outcome:
         generated = draw(self.options, replication)
         rows, k, linkage = distinct_rows(generated.table()), self.options.clusters, self.options.linkage
-        trees = (link_rows(rows, each.scores(rows), linkage, each.collapses) for each in self.measures)
+        trees = (
+            link_rows(rows, each.scores(rows, coding=self.options.binary_coding), linkage, each.collapses)
+            for each in self.measures
+        )
         partitions = np.array([tree.cut(k) for tree in trees]) - 1
         return Outcome(
             replication=replication,

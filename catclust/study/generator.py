@@ -96,8 +96,8 @@ def draw(design: Design, replication: int) -> Generated:
 
     values = np.empty((n, m), np.uint8, order="F")
     lowest, width = margins.min(axis=0), np.ptp(margins, axis=0) + 1
-    for cluster, factor in enumerate(np.linalg.cholesky(correlations)):
-        members = np.flatnonzero(labels == cluster)
+    for cluster, correlation in enumerate(correlations):
+        factor, members = np.linalg.cholesky(correlation), np.flatnonzero(labels == cluster)
         for start in range(0, len(members), step := _BLOCK_CELLS // m):
             rows = members[start : start + step]
             uniform = ndtr(random.standard_normal((len(rows), m)) @ factor.T)
@@ -115,6 +115,9 @@ def _correlations(design: Design, random: np.random.Generator) -> Floats:
     if design.correlation is not None:
         return np.broadcast_to(np.where(np.eye(m, dtype=bool), 1.0, design.correlation), (k, m, m))
     # The cosines of m random directions in m + 1 dimensions are uniform over all correlation matrices.
-    directions = random.standard_normal((k, m, m + 1))
-    directions /= np.linalg.norm(directions, axis=2, keepdims=True)
-    return directions @ directions.transpose(0, 2, 1)
+    correlations = np.empty((k, m, m))
+    for correlation in correlations:
+        directions = random.standard_normal((m, m + 1))
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        correlation[:] = directions @ directions.T
+    return correlations

@@ -85,3 +85,11 @@ def test_one_table_has_no_spread():
         (None,) * 4
     }
     assert [notice.code for notice in found.notices] == ["one_replication"]
+
+
+def test_binary_tables_can_be_dummy_coded_too():
+    options = {"measures": ["jaccard"], "binary_coding": "dummy"}
+    (expected,) = compare(generate(data_type="binary").table(), **options).ranking
+    found = experiment(data_type="binary", replications=1, **options)
+    assert found.ranking[0].mean_ari == expected.ari
+    assert experiment(data_type="binary", replications=1, measures=["jaccard"]).ranking != found.ranking

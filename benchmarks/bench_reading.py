@@ -19,6 +19,7 @@ from catclust.reading import as_table, warm_up
 
 ANSWERS = {
     "digits": ["1", "2", "3", "4", "5", None],
+    "digits, 5,000 rows repeated": ["1", "2", "3", "4", "5"],
     "words": ["Agree", "Disagree", "Neither", "Strongly agree", "Strongly disagree", None],
     "quoted, accents, ids": ["Oui, très", "Plutôt", "Non, jamais", "Rarement", "Souvent", None],
 }
@@ -31,6 +32,7 @@ SHAPES = (
     (1_000_000, 30, "quoted, accents, ids"),
     (2_000_000, 20, "words"),
     (2_000_000, 20, "digits"),
+    (2_000_000, 20, "digits, 5,000 rows repeated"),
     (1_000, 1_000, "words"),
     (1_000, 5_000, "words"),
 )
@@ -43,6 +45,9 @@ def survey(n_rows: int, n_columns: int, answers: str) -> bytes:
         f"question {place}": texts.gather(random.integers(0, len(texts), n_rows))
         for place in range(n_columns)
     }
+    if "repeated" in answers:
+        rows = random.integers(0, 5_000, n_rows)
+        columns = {name: column.gather(rows) for name, column in columns.items()}
     if "ids" in answers:
         columns["question 0"] = pl.Series(random.permutation(n_rows) + 10**9)
     return pl.DataFrame(columns).write_csv().encode()
@@ -63,7 +68,7 @@ def main() -> None:
     )
     for n_rows, n_columns, answers in SHAPES:
         data = survey(n_rows, n_columns, answers)
-        repeats = 30 if len(data) < 5e6 else 2
+        repeats = 30 if len(data) < 5e6 else 3
         peer = best_time(partial(pl.read_csv, data, infer_schema=False), repeats)
         ours = best_time(partial(as_table, data), repeats)
         memory = ""

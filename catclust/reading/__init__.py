@@ -1,5 +1,7 @@
 """From a survey file to an encoded table: `read` a Dataset, `select` its questions, `encode` a Table."""
 
+import numpy as np
+
 from catclust.reading.codebook import CategoryCount, Codebook, CodebookColumn, codebook, correct
 from catclust.reading.coding import encode_question
 from catclust.reading.dataset import Dataset
@@ -15,6 +17,7 @@ from catclust.reading.options import (
 )
 from catclust.reading.question import Question
 from catclust.reading.recipe import MISSING, UNSEEN, Recipe, Recoded, apply_recipe
+from catclust.reading.repeats import distinct_lines
 from catclust.reading.selection import Selection, select
 from catclust.reading.sources import parse_json, read
 
@@ -52,5 +55,6 @@ __all__ = [
 
 
 def warm_up() -> None:
-    """Compile the scanner, and load what the first file would otherwise wait for."""
+    """Compile the kernels, and load what the first file would otherwise wait for."""
+    distinct_lines(b"one line", np.array([0, 8]), np.array([0]))
     as_table("drink,size\ncafé,1\ntea,2\n".encode())

@@ -20,7 +20,8 @@ Guess = tuple[Role, str]
 
 _WHO = "(resp|respondent|response|record|case|participant|subject|submission|interview|panelist|row|user)"
 _SURE_ID = re.compile(rf"id|uuid|guid|{_WHO} ?(id|no|nr|num|number)")
-_LIKELY_ID = re.compile(rf"(.* )?(id|uuid|guid)|id .*|{_WHO}|#|no|nr|[us]id|index|serial|token|unnamed 0")
+_LIKELY_ID = re.compile(r"(.* )?(id|uuid|guid)|id .*|#|[us]id|token|unnamed 0")
+_COUNTER = re.compile(rf"{_WHO}|no|nr|index|serial")
 _SURE_WEIGHT = re.compile(r"(survey |sample |sampling |final |case |post |design |p)?(weights?|wt|wgt|wght)")
 _LIKELY_WEIGHT = re.compile(r".*(weight|wgt|wght|gewicht|poids|pond).*|(.* )?wt.*|.*wt")
 _TIME = re.compile(r"(.* )?time ?stamp|(created|updated|submitted|started|completed) (at|on)|zeitstempel")
@@ -97,7 +98,10 @@ def _by_name(question: Question) -> Guess | None:
     name = words_of(question.name)[-80:]
     if _SURE_ID.fullmatch(name) and not _is_yes_no(question):
         return "id", "named as an id"
-    if _LIKELY_ID.fullmatch(name) and _distinct_share(question) > DISTINCT_SHARE and not _is_yes_no(question):
+    is_likely = _LIKELY_ID.fullmatch(name) or (
+        _COUNTER.fullmatch(name) and all(any(map(str.isdigit, text)) for text in question.answer_counts(200))
+    )
+    if is_likely and _distinct_share(question) > DISTINCT_SHARE and not _is_yes_no(question):
         return "id", "named as an id"
     is_sure = _SURE_WEIGHT.fullmatch(name)
     if (is_sure or _LIKELY_WEIGHT.fullmatch(name)) and _share_of_numbers(question) > 0.8:

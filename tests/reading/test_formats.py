@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import json
+import zipfile
 
 import numpy as np
 import polars as pl
@@ -96,6 +97,29 @@ def test_arrays_equal_their_csv(dtype, choices):
     assert content(as_table(array.astype(dtype))) == content(
         as_table(csv_bytes(array.tolist()), header_row="none")
     )
+
+
+def test_a_pandas_frame_equals_its_csv():
+    pandas = pytest.importorskip("pandas")
+    table = pandas.DataFrame({"a": [1, None, 2], "b": pandas.Categorical(["x", "y", None])})
+    assert content(as_table(table)) == content(as_table(b"a,b\n1,x\n,y\n2,\n"))
+
+
+def test_the_first_stored_format_still_opens(tmp_path):
+    column = {"facts": {"name": "q", "missing_values": ["9"]}, "type": "|u1", "texts": ["a", "9", "b"]}
+    stored = {
+        "version": 1,
+        "n_rows": 3,
+        "format": "csv",
+        "platform": None,
+        "notices": [],
+        "corrections": {"q": {"order": ["b", "a"]}},
+        "columns": [column],
+    }
+    with zipfile.ZipFile(tmp_path / "saved", "w") as archive:
+        archive.writestr("dataset.json", json.dumps(stored))
+        archive.writestr("cells.bin", bytes([0, 1, 2]))
+    assert as_table(Dataset.load(tmp_path / "saved")).codes.tolist() == [[1], [0]]
 
 
 def test_wide_ranges_and_nan_in_arrays():

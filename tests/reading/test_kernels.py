@@ -48,6 +48,17 @@ def test_the_dictionary_keeps_every_text_apart(n_distinct):
     assert cells.n_texts == n_distinct + 1
 
 
+@pytest.mark.parametrize("n_kinds", [1, 300, 5_000])
+def test_repeated_lines_are_parsed_once_to_the_same_cells(monkeypatch, n_kinds):
+    monkeypatch.setattr(delimited, "_BLOCK_CELLS", 1)
+    kinds = [["a long start", str(n), "x\ny" * (n % 5), "a long end"] for n in range(n_kinds)]
+    rows = random.Random(0).choices(kinds, k=5_000)
+    dataset = read(csv_bytes([list("wxyz"), *rows[:50], [], *rows[50:]]).rstrip())
+    assert [texts_of(column.cells) for column in dataset.columns] == [
+        list(each) for each in zip(*rows, strict=True)
+    ]
+
+
 def test_blocks_are_joined_whatever_each_holds(monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_CELLS", 1)
     rows = [

@@ -249,6 +249,11 @@ def test_names_alone_do_not_exclude_a_question():
     assert not as_table(data).excluded_columns
 
 
+def test_a_tiny_table_keeps_its_columns():
+    data = b"subject,response,income\nart,agree,10\nmaths,unsure,20\nmusic,disagree,30\n"
+    assert as_table(data).columns == ["subject", "response", "income"]
+
+
 def test_distinctness_spares_small_tables_and_quantities():
     assert not as_table(beside(ROWS[:49], code=[f"k{n}" for n in range(49)])).excluded_columns
     dataset = read(beside(ROWS, sold=range(100, 160), id=range(60)))

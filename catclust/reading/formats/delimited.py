@@ -18,6 +18,7 @@ from catclust.reading.layout.assembly import dataset_of_sheet
 from catclust.reading.layout.header import find_header, rows_to_inspect
 from catclust.reading.limits import Limits
 from catclust.reading.options import ReadOptions
+from catclust.reading.repeats import distinct_lines
 from catclust.reading.scanning import IRREGULAR, REGULAR, scan_records
 from catclust.runtime import in_parallel, running
 from catclust.table import Integers
@@ -63,7 +64,7 @@ def _read(data: bytes, options: ReadOptions, limits: Limits) -> Dataset:
     width = len(header.names) if header.start is not None else int(records.widths.max())
     limits.check_shape(len(body), width)
     body, notices = _check_widths(records, body, width)
-    cells = _parse(records, body, max(width, int(records.widths[body].max(initial=0))))
+    cells = _parse_each_line_once(records, body, max(width, int(records.widths[body].max(initial=0))))
     _check_surplus(records, body, cells[width:], width)
     return dataset_of_sheet(header, cells[:width], "csv", notices)
 
@@ -156,6 +157,23 @@ def _long_row(records: _Records, record: int, width: int) -> InputError:
         f"The row at line {records.line(record)} has {records.widths[record]} cells, but the header has "
         f"{width}. Quote cells that hold {records.delimiter!r}, or set `delimiter` or `header_row`.",
     )
+
+
+def _parse_each_line_once(records: _Records, body: Integers, width: int) -> list[Cells]:
+    repeats = distinct_lines(records.data, records.bounds, body) if len(body) * width > _BLOCK_CELLS else None
+    if repeats is None:
+        return _parse(records, body, width)
+    firsts, numbers = repeats
+    starts, ends = records.bounds[firsts], records.bounds[firsts + 1]
+    data = b"".join(
+        records.data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+    )
+    distinct = _Records(
+        data, records.delimiter, np.append(0, np.cumsum(ends - starts)), records.widths[firsts]
+    )
+    columns = _parse(distinct, np.arange(len(firsts)), width)
+    with running():
+        return in_parallel(lambda cells: cells.with_codes(cells.codes.take(numbers, mode="clip")), columns)
 
 
 def _parse(records: _Records, body: Integers, width: int) -> list[Cells]:

@@ -25,7 +25,7 @@ def find_delimiter(data: bytes) -> str:
     sample = _first_lines(data)
     present = [candidate for candidate in _CANDIDATES if candidate in sample]
     if not present:
-        _check_is_one_column(sample)
+        _refuse_rare_delimiters(sample)
     if present in ([], [","]):
         return ","
     ranked = sorted(((_fit(sample, candidate), candidate) for candidate in present), reverse=True)
@@ -38,7 +38,7 @@ def find_delimiter(data: bytes) -> str:
     return best
 
 
-def _check_is_one_column(sample: str) -> None:
+def _refuse_rare_delimiters(sample: str) -> None:
     lines = [line for line in sample.splitlines() if line.strip()][:_SAMPLE_ROWS]
     for other in " :~^\x1f":
         counts = {line.strip().count(other) for line in lines}
@@ -61,19 +61,30 @@ def _first_lines(data: bytes) -> str:
 
 def _fit(sample: str, delimiter: str) -> tuple[float, int]:
     """How well the rows agree with the first one of full width, and that width."""
-    widths: list[int] = []
-    rows = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)
+    rows: list[list[str]] = []
     with suppress(csv.Error):
-        widths.extend(islice((len(row) for row in rows if row), _SAMPLE_ROWS))
+        rows.extend(
+            islice(
+                filter(None, csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)), _SAMPLE_ROWS
+            )
+        )
+    widths = [len(row) for row in rows]
     split = Counter(width for width in widths if width > 1)
     if not split:
         return 0, 0
     usual = max(split, key=lambda width: (split[width], width))
     start = next(row for row, width in enumerate(widths) if width >= usual)
     table = widths[start:]
-    n_astray = sum(width == 1 or width > table[0] for width in table)
-    if widths[0] == 1 and (len(table) < 2 or n_astray > 0.2 * len(table)):
-        # One column, in which some answers hold the character.
+    if widths[0] == 1 and _is_one_column(rows[start:]):
         return 0, 0
     agreement = sum(1 if width == table[0] else 0.7 if 1 < width < table[0] else 0 for width in table)
     return agreement / len(widths), table[0]
+
+
+def _is_one_column(rows: list[list[str]]) -> bool:
+    """Under a first line of one cell, whether the rest are answers that hold the character, not a table."""
+    first, *later = rows
+    if not later or sum(len(row) == 1 or len(row) > len(first) for row in later) > 0.2 * len(rows):
+        return True
+    is_ragged = sum(len(row) != len(first) for row in later) > 0.2 * len(rows)
+    return is_ragged and set(first) <= {cell for row in later for cell in row}

@@ -8,9 +8,8 @@ import catclust
 from benchmarks.measuring import SHARED_DATA, best_time, print_header, print_row
 from benchmarks.plain_study import one_table
 from benchmarks.serving import WAIT, serving
-from catclust.clustering import warm_up
 from catclust.reading import as_table
-from catclust.study import PAPER_MEASURES, compare, experiment, generate
+from catclust.study import PAPER_MEASURES, compare, experiment, generate, warm_up
 
 DATA_TYPES = ("nominal", "binary")
 REPLICATIONS = 300
@@ -54,7 +53,7 @@ def one_comparison(name: str, source: object, **options: object) -> None:
             catclust.cluster(table, measure=measure, k=4)
 
     n_rows = as_table(source, **options).n_rows
-    repeats = 1 if n_rows > 10_000 else 2 if n_rows > 1000 else 20
+    repeats = 2 if n_rows > 1000 else 30
     together, apart = best_time(lambda: compare(source, k=4, **options), repeats), best_time(singly, repeats)
     print_row(name, f"{n_rows:,}", f"{together:.3f}", f"{apart:.3f}", f"{together / apart:.2f}")
 

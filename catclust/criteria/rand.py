@@ -33,6 +33,11 @@ def index_of_cells(a: Integers, b: Integers, counts: Integers) -> float:
 
     both, everything = pairs(counts), pairs([counts.sum()])
     in_a, in_b = pairs(np.bincount(a, counts)), pairs(np.bincount(b, counts))
+    return index_of_pairs(both, in_a, in_b, everything)
+
+
+def index_of_pairs(both: int, in_a: int, in_b: int, everything: int) -> float:
+    """From the pairs of rows that share a cluster in both partitions, and in each; and all pairs."""
     # Python's integers keep these products exact; they pass 64 bits at about 80,000 rows.
     most = everything * (in_a + in_b) - 2 * in_a * in_b
     return 2 * (everything * both - in_a * in_b) / most if most else 1.0

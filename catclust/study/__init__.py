@@ -1,5 +1,6 @@
 """Which measure to use: a comparison on one table, a generator of tables, and an experiment on many."""
 
+from catclust import clustering
 from catclust.study.comparison import ComparisonPlan, compare, plan_comparison
 from catclust.study.contenders import PAPER_MEASURES
 from catclust.study.design import Design
@@ -27,4 +28,11 @@ __all__ = [
     "experiment",
     "generate",
     "plan_comparison",
+    "warm_up",
 ]
+
+
+def warm_up() -> None:
+    """Compile, or load from the cache, every kernel that a comparison or an experiment can reach."""
+    clustering.warm_up()
+    compare(generate(rows=20).table(), measures=["sm", "lin"])

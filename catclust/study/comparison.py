@@ -87,16 +87,11 @@ class ComparisonPlan:
     @property
     def memory(self) -> int:
         """The most bytes that `run` holds beyond the table."""
-        heaviest = "ward" if "ward" in self.linkages else self.linkages[0]
-        tree = max(
-            clustering_memory(each.table, measure=each.measure.name, linkage=heaviest, k=2)
-            for each in self.fitted
-        )
         partitions = 8 * np.min_scalar_type(self.ks[-1]).itemsize * len(self._entries) * self.table.n_rows
-        return tree * at_once(len(self._entries), len(self.table.rows)) + partitions
+        return self._at_once() * max(map(self._bytes_of_tree, self.fitted)) + partitions
 
     def run(self) -> Comparison:
-        trials = run_all(self._trial, self._entries, len(self.table.rows))
+        trials = run_all(self._trial, self._entries, self._at_once())
         of_measures = (each.notices for each in self.fitted if each.table is self.table)
         notices = dict.fromkeys(
             notice for group in (self.table.notices, *of_measures, self.notices) for notice in group
@@ -106,6 +101,13 @@ class ComparisonPlan:
     @property
     def _entries(self) -> list[tuple[Dissimilarity, str]]:
         return list(product(self.fitted, self.linkages))
+
+    def _at_once(self) -> int:
+        return at_once(len(self._entries), len(self.table.rows), lambda: self._bytes_of_tree(self.fitted[0]))
+
+    def _bytes_of_tree(self, fitted: Dissimilarity) -> int:
+        heaviest = "ward" if "ward" in self.linkages else self.linkages[0]
+        return clustering_memory(fitted.table, measure=fitted.measure.name, linkage=heaviest, k=2)
 
     def _trial(self, entry: tuple[Dissimilarity, str]) -> Trial:
         fitted, linkage = entry

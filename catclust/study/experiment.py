@@ -102,16 +102,21 @@ class ExperimentPlan:
 
     @property
     def memory(self) -> int:
-        """The most bytes that `run_tables` or `gather` holds at once."""
+        """The most bytes that a chunk, or `gather`, holds at once."""
+        tables = self._at_once(len(self.chunks[0])) * self._bytes_of_table()
+        return tables + 300 * self.options.replications * len(self.measures)
+
+    def run_tables(self, replications: Sequence[int]) -> list[Outcome]:
+        return run_all(self._run_table, replications, self._at_once(len(replications)))
+
+    def _at_once(self, n_tables: int) -> int:
+        return at_once(n_tables, sum(ends(self.options.rows)) // 2, self._bytes_of_table)
+
+    def _bytes_of_table(self) -> int:
         rows, categories = ends(self.options.rows)[1], ends(self.options.applied_categories)[1]
         # Equally frequent categories share their scores, and n rows allow under sqrt(2n) different counts.
         scores = 100 * self.options.variables * (min(categories**2, 2 * rows) + 16 * categories)
-        table = 40 * self._cells + scores + 2000 * rows + 8 * rows**2
-        at_a_time = at_once(self.options.replications, sum(ends(self.options.rows)) // 2)
-        return at_a_time * table + 300 * self.options.replications * len(self.measures)
-
-    def run_tables(self, replications: Sequence[int]) -> list[Outcome]:
-        return run_all(self._run_table, replications, sum(ends(self.options.rows)) // 2)
+        return 40 * self._cells + scores + 2000 * rows + 8 * rows**2
 
     def _run_table(self, replication: int) -> Outcome:
         generated = draw(self.options, replication)

@@ -12,9 +12,8 @@ _STEPS_TO_LINK_A_PAIR = 40
 _STEPS_TO_SCORE_A_CELL = 100
 _STEPS_TO_BEGIN_A_TREE = 2_000_000
 
-# A whole tree to each thread keeps the cores busier than one tree on all. But smaller trees than these
-# spend their time waiting for the GIL, and larger ones take too much memory to hold several.
-_ROWS_SIDE_BY_SIDE = range(550, 10_001)
+_LEAST_ROWS_SIDE_BY_SIDE = 550
+_MOST_BYTES_SIDE_BY_SIDE = 1_000_000_000
 
 
 def tree_steps(n_leaves: int, n_variables: int, n_rows: int) -> int:
@@ -32,13 +31,19 @@ def check_steps(steps: int, n_trees: int, remedy: str) -> None:
         )
 
 
-def at_once(n_tasks: int, n_rows: int) -> int:
-    """How many tasks on tables of this size run at the same time."""
-    return thread_count() if n_rows in _ROWS_SIDE_BY_SIDE and n_tasks >= thread_count() else 1
+def at_once(n_tasks: int, n_rows: int, bytes_of_each: Callable[[], int]) -> int:
+    """How many tasks run at the same time.
+
+    A whole tree to each thread keeps the cores busier than one tree on all of them. But small trees would
+    only queue for the GIL, and large ones take too much memory to hold several.
+    """
+    threads = thread_count()
+    worthwhile = n_rows >= _LEAST_ROWS_SIDE_BY_SIDE and n_tasks >= 2 * threads
+    return threads if worthwhile and threads * bytes_of_each() <= _MOST_BYTES_SIDE_BY_SIDE else 1
 
 
-def run_all(work: Callable[[Task], Outcome], tasks: Sequence[Task], n_rows: int) -> list[Outcome]:
-    if at_once(len(tasks), n_rows) > 1:
+def run_all(work: Callable[[Task], Outcome], tasks: Sequence[Task], together: int) -> list[Outcome]:
+    if together > 1:
         return in_parallel(work, tasks)
     outcomes = []
     for place, task in enumerate(tasks):

@@ -61,7 +61,7 @@ def test_the_true_clusters_are_not_clustered_by_default(client):
 
 
 def test_an_experiment_outlives_a_kill_and_gives_the_librarys_result(tmp_path):
-    options = {"data_type": "binary", "replications": 150, "seed": 5}
+    options = {"data_type": "binary", "replications": 400, "seed": 5}
     with Server(tmp_path, lease_seconds=1) as server:
         id = server.submit("/v1/experiments", json=options)
         before = server.job_when(id, "running", progress=0.2)["progress"]

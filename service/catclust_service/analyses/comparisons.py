@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field, FiniteFloat
 
-from catclust import clustering, study
+from catclust import study
 from catclust.measures import BinaryCoding
 from catclust.reading import TableOptions, select
 from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run, Stored, StrictOptions
@@ -73,7 +73,7 @@ ANALYSIS = Analysis(
     result=Comparison,
     plan=plan,
     example={"measures": ["lin", "sm", "jaccard"], "linkages": ["average", "complete"], "k": 2},
-    warm_up=clustering.warm_up,
+    warm_up=study.warm_up,
     downloads=(
         Download(
             "memberships.csv",

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
-from catclust import clustering, study
+from catclust import study
 from catclust.study.design import DataType
 from catclust_service.analyses.interface import Analysis, Plan, Request, Run
 from catclust_service.analyses.results import Result
@@ -44,6 +44,6 @@ ANALYSIS = Analysis(
     result=Experiment,
     plan=plan,
     example={"data_type": "nominal", "replications": 10, "seed": 1},
-    warm_up=clustering.warm_up,
+    warm_up=study.warm_up,
     takes_table=False,
 )

@@ -4,10 +4,12 @@ import argparse
 import json
 import socket
 import sys
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from catclust_service.settings import Settings
+    from catclust_service.store.store import Store
 
 
 def main() -> None:
@@ -31,12 +33,10 @@ def main() -> None:
 
 def serve(host: str, port: int) -> None:
     """run the REST service"""
-    from catclust_service.jobs.service import Service
-    from catclust_service.problems import Problem
+    from catclust_service.jobs.pool import Pool
+    from catclust_service.machine import is_loopback
 
     settings = _settings()
-    from catclust_service.api.access import is_loopback
-
     if not settings.tenant_by_key and not is_loopback(host):
         sys.exit(
             f"catclust: set CATCLUST_API_KEYS to listen on {host!r}. With no keys, only loopback is safe."
@@ -44,12 +44,14 @@ def serve(host: str, port: int) -> None:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
-        service = Service(settings)
-    except (OSError, OverflowError, ValueError, Problem) as error:
-        sys.exit(f"catclust: cannot start: {getattr(error, 'detail', error)}")
-    from catclust_service.api.server import Server
+    except (OSError, OverflowError) as error:
+        sys.exit(f"catclust: cannot listen on port {port} of {host}: {error}")
+    pool = Pool(settings)  # The first worker warms up during the imports below.
 
-    Server(service).run([listener])
+    from catclust_service.api.server import Server
+    from catclust_service.jobs.service import Service
+
+    Server(Service(settings, _store(settings), pool)).run([listener])
 
 
 def worker(host: str) -> None:
@@ -57,9 +59,13 @@ def worker(host: str) -> None:
     settings = _settings()
     if not settings.scheduler:
         sys.exit("catclust: set CATCLUST_SCHEDULER to the address of the Dask scheduler.")
+    from catclust_service.jobs.pool import Pool
+
+    pool = Pool(settings)
+
     from catclust_service.jobs.cluster import work
 
-    work(settings, host)
+    work(settings, _store(settings), pool, host)
 
 
 def warm() -> None:
@@ -88,5 +94,24 @@ def _settings() -> "Settings":
         first = error.errors()[0]  # Not the error's own text, which shows the values, and so the keys.
         place = f"CATCLUST_{str(first['loc'][0]).upper()}: " if first["loc"] else ""
         sys.exit(f"catclust: {place}{first['msg'].removeprefix('Value error, ')}.")
+    if settings.scheduler and not find_spec("distributed"):
+        sys.exit('catclust: several machines need `pip install "catclust[cluster]"`.')
     logs.configure(settings.log_level)
     return settings
+
+
+def _store(settings: "Settings") -> "Store":
+    from alembic.util import CommandError
+    from sqlalchemy.exc import ArgumentError
+
+    from catclust_service.problems import Problem
+    from catclust_service.store.store import Store
+
+    try:
+        return Store(settings)
+    except CommandError:
+        sys.exit("catclust: the database was written by a later release.")
+    except ModuleNotFoundError:
+        sys.exit('catclust: PostgreSQL needs `pip install "catclust[cluster]"`.')
+    except (OSError, ValueError, ArgumentError, Problem) as error:
+        sys.exit(f"catclust: cannot open the store: {getattr(error, 'detail', error)}")

@@ -1,5 +1,6 @@
-"""The memory and cores that this process may use, which in a container are fewer than the host has."""
+"""This machine: its own addresses, and the memory and cores that a container leaves to this process."""
 
+import ipaddress
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,13 @@ import psutil
 from catclust.runtime import thread_count
 
 ROOT = Path("/")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
 
 
 def memory(root: Path = ROOT) -> int:

@@ -1,6 +1,7 @@
 """The catalogue of errors. Clients rely on the codes, so a code never changes its meaning."""
 
 import errno
+import re
 from http import HTTPStatus
 
 from pydantic import BaseModel, Field
@@ -43,6 +44,8 @@ STATUS_BY_CODE = {
 """The service's own codes. Those of the library are 422, or 413 for a limit."""
 
 RETRY_SECONDS = {429: 5, 503: 2}
+_NO_ROOM = re.compile(r"requested and \d+ written|No space left|Not enough free space")
+"""How NumPy and Polars report a full disk: they set no errno."""
 
 
 class ProblemDetails(BaseModel):
@@ -89,7 +92,9 @@ def as_problem(error: BaseException) -> Problem:
         return Problem(error.code, error.message, 413 if isinstance(error, LimitError) else 422)
     if isinstance(error, MemoryError):
         return Problem("memory_limit", "The work needed more memory than this machine could give it.")
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if isinstance(error, OSError) and (
+        error.errno in (errno.ENOSPC, errno.EDQUOT) or _NO_ROOM.search(str(error))
+    ):
         return disk_full()
     return Problem("internal_error", "The service failed unexpectedly. Its log has the details.")
 

@@ -13,11 +13,17 @@ from catclust.reading import Limits
 from catclust_service import machine
 
 MB = 1_000_000
-RESTING_PROCESS = 200 * MB
+RESTING_PROCESS = 300 * MB
+_UNSHARED = 200 * MB
+"""Of a resting process, the part that is not libraries shared with the others."""
 OPEN_TENANT = "default"
 """The tenant of every request when no keys are set."""
 
 Size = Annotated[ByteSize, Field(gt=0)]
+
+
+def _default_workers() -> int:
+    return max(2, min(max(machine.cores(), 2) + 1, 9, machine.memory() // (600 * MB)))
 
 
 class Settings(BaseSettings):
@@ -35,7 +41,7 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     threads: PositiveInt = Field(default_factory=machine.cores)
-    workers: int = Field(default_factory=lambda: min(max(machine.cores(), 2), 8) + 1, ge=2)
+    workers: int = Field(default_factory=_default_workers, ge=2)
     memory: Size | None = None
 
     max_upload_bytes: Size = ByteSize(1000 * MB)
@@ -61,7 +67,7 @@ class Settings(BaseSettings):
     @cached_property
     def memory_budget(self) -> int:
         """What the busy workers may hold together. The API and the resting workers take the rest."""
-        spare = int(0.9 * machine.memory()) - self.workers * RESTING_PROCESS
+        spare = int(0.9 * machine.memory()) - self.workers * _UNSHARED
         return int(self.memory or max(spare, 2 * RESTING_PROCESS))
 
     @cached_property

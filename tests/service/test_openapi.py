@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from urllib.parse import urlencode
 
 import jsonschema_rs
 import pytest
@@ -37,6 +38,17 @@ def run_example(client, analysis):
     return post_example(client, f"/v1/{analysis.below.kind}/{{id}}/{analysis.kind}", parent["id"])
 
 
+def download_urls(analysis, url):
+    """The address of each download below a result, with the examples of its options."""
+    urls = {}
+    for download in analysis.downloads:
+        fields = download.options.model_fields
+        values = {name: field.examples[0] for name, field in fields.items() if field.examples}
+        query = {name: value for name, value in values.items() if f"{{{name}}}" not in download.path}
+        urls[download] = f"{url}/{download.path.format(**values)}?{urlencode(query, doseq=True)}"
+    return urls
+
+
 def test_the_committed_document_is_current(client):
     committed = json.loads((Path(__file__).parents[2] / "openapi/openapi.json").read_text())
     assert committed == client.get("/openapi.json").json(), "run `make openapi`"
@@ -58,11 +70,8 @@ def test_the_example_of_an_analysis_works_and_so_do_its_downloads(client, kind):
     analysis.result.model_validate_json(reply.content)
     url = reply.headers["content-location"]
     assert client.get(url).content == reply.content
-    for download in analysis.downloads:
-        fields = download.options.model_fields
-        values = {name: field.examples[0] for name, field in fields.items() if field.examples}
-        query = {name: value for name, value in values.items() if f"{{{name}}}" not in download.path}
-        made = client.get(f"{url}/{download.path.format(**values)}", params=query)
+    for download, below in download_urls(analysis, url).items():
+        made = client.get(below)
         assert made.status_code == 200, made.text
         assert made.headers["content-type"].startswith(download.media_type)
         if download.result:

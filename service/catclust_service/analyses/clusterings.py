@@ -15,8 +15,6 @@ from catclust_service.analyses.row_options import MeasureOptions, pass_seconds
 from catclust_service.analyses.spreadsheets import cluster_column, id_column, save_ids, write_csv
 from catclust_service.analyses.stored_trees import load_tree, save_tree
 
-KS = "ks.npy"
-
 
 class ClusteringOptions(MeasureOptions):
     linkage: str = Field("average", description="How clusters are compared.", examples=list(LINKAGES))
@@ -58,9 +56,8 @@ def plan(request: Request[ClusteringOptions]) -> Plan:
 
     def run(given: Run) -> dict[str, Any]:
         found = clustering.cluster(table, **options.for_library())
-        save_tree(given.folder, found.tree, table)
+        save_tree(given.folder, found.tree, table, ks)
         save_ids(selection, given.folder)
-        np.save(given.folder / KS, ks)
         applied = {"measure": found.measure, "linkage": found.linkage, "k": ks}
         return table_fields(table) | {
             "options": applied | {"binary_coding": found.binary_coding or options.binary_coding},
@@ -95,19 +92,16 @@ class Ks(StrictOptions):
 
 
 def cut_again(stored: Stored, at: AtK | AtHeight) -> bytes:
-    tree, table = load_tree(stored.folder)
+    tree, table, _ = load_tree(stored.folder)
     ks = checked_ks(at.k, len(distinct_rows(table))) if isinstance(at, AtK) else [tree.k_at_height(at.height)]
     cuts, _ = clustering.cut_tree(table, tree, ks)
     return to_json(_cut_fields(cuts[0]))
 
 
 def memberships_csv(stored: Stored, asked: Ks) -> bytes:
-    tree, table = load_tree(stored.folder)
-    ks = (
-        np.load(stored.folder / KS).tolist()
-        if asked.k is None
-        else checked_ks(asked.k, len(distinct_rows(table)))
-    )
+    tree, table, ks = load_tree(stored.folder)
+    if asked.k is not None:
+        ks = checked_ks(asked.k, len(distinct_rows(table)))
     part, numbers = tree.nested_cuts(ks)
     columns = [
         (f"k{k}", cluster_column(table.in_input_order(of_parts.astype(np.int32)[part])))

@@ -1,7 +1,7 @@
 """What results have in common, and how they become JSON."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import orjson
@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from catclust.notices import ExcludedColumn, Notice
 from catclust.table import Table
+
+_PIECE = 65_536
 
 
 class ResultPart(BaseModel):
@@ -49,6 +51,48 @@ class Memberships:
             text = to_json(self.numbers)
         # No other number begins with 0.
         return text if self.numbers.all() else text.replace(b",0", b",null").replace(b"[0", b"[null")
+
+
+def write_json(file: BinaryIO, value: Any) -> None:
+    """As `to_json`, but in pieces, so that the text of a large result is never held whole."""
+    if isinstance(value, dict) and _is_large(value):
+        for place, (name, item) in enumerate(value.items()):
+            file.write((b"," if place else b"{") + to_json(str(name)) + b":")
+            write_json(file, item)
+        file.write(b"}")
+    elif isinstance(value, list) and _is_large(value):
+        for place, item in enumerate(value):
+            file.write(b"," if place else b"[")
+            write_json(file, item)
+        file.write(b"]")
+    elif isinstance(value, np.ndarray) and _is_large(value):
+        step = max(1, _PIECE * len(value) // value.size)
+        for start in range(0, len(value), step):
+            last = start + step >= len(value)
+            # The last piece keeps its decimal points, so that a client which infers a type finds floats.
+            piece = value[start:] if last else _whole_numbers_as_integers(value[start : start + step])
+            file.writelines([b"," if start else b"[", memoryview(to_json(piece))[1:-1]])
+        file.write(b"]")
+    else:
+        file.write(to_json(value))
+
+
+def _is_large(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_is_large, value.values()))
+    if isinstance(value, list):
+        return bool(value) and _is_large(value[0])
+    array = value.numbers if isinstance(value, Memberships) else value
+    return isinstance(array, np.ndarray) and array.size > _PIECE
+
+
+def _whole_numbers_as_integers(piece: NDArray[Any]) -> NDArray[Any]:
+    """Merges of identical rows hold whole numbers only, which are written several times faster as such."""
+    if piece.dtype.kind != "f":
+        return piece
+    with np.errstate(invalid="ignore"):
+        integers = piece.astype(np.int32)
+    return integers if np.array_equal(integers, piece) else piece
 
 
 def to_json(value: object) -> bytes:

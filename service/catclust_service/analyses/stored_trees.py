@@ -1,30 +1,43 @@
 """A tree of rows kept with its result, with as much of the table as scoring a new cut needs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import orjson
 
 from catclust.hierarchy import Tree
+from catclust.measures import distinct_rows
 from catclust.table import Table, Variable
 
-TREE = "tree.npys"
-"""Arrays in NumPy's format, end to end: one file to flush, and none of a zip file's checksums."""
+TREE = "tree.bin"
+"""A line of JSON, then arrays in NumPy's format: one file to flush, and none of a zip file's checksums."""
 
 
-def save_tree(folder: Path, tree: Tree, table: Table) -> None:
-    labels = np.empty(0, np.int64) if table.labels is None else table.labels
+def save_tree(folder: Path, tree: Tree, table: Table, ks: Sequence[int] = ()) -> None:
+    kinds = distinct_rows(table)
+    one_of_each = np.empty(len(kinds), np.int64)
+    one_of_each[kinds.index] = np.arange(len(kinds.index))
+    variables = [(len(variable.categories), variable.share) for variable in table.variables]
+    by_leaf = [tree.leaves, kinds.index, *([] if table.labels is None else [table.labels])]
     with (folder / TREE).open("wb") as file:
-        for array in (tree.matrix, tree.leaves, table.n_rows, table.n_categories, table.shares, labels):
-            np.save(file, array)
-        np.save(file, table.codes)
+        file.write(orjson.dumps({"n_rows": table.n_rows, "ks": list(ks), "variables": variables}) + b"\n")
+        np.save(file, np.stack([tree.matrix[:, c] for c in (0, 1, 3)], dtype=np.int32, casting="unsafe"))
+        np.save(file, np.ascontiguousarray(tree.matrix[:, 2]))
+        np.save(file, np.array(by_leaf, np.int32))
+        np.save(file, table.codes[one_of_each])
 
 
-def load_tree(folder: Path) -> tuple[Tree, Table]:
+def load_tree(folder: Path) -> tuple[Tree, Table, list[int]]:
     """The table's variables and categories have numbers for names: no answer's text is kept."""
     with (folder / TREE).open("rb") as file:
-        matrix, leaves, n_rows, n_categories, shares, labels, codes = (np.load(file) for _ in range(7))
+        facts = orjson.loads(file.readline())
+        (left, right, sizes), heights = np.load(file), np.load(file)
+        leaves, kinds, *labels = np.load(file).astype(np.int64)
+        codes = np.load(file).T.take(kinds, axis=1).T
     variables = tuple(
-        Variable(str(place), str(place), tuple(map(str, range(count))), share=float(share))
-        for place, (count, share) in enumerate(zip(n_categories, shares, strict=True))
+        Variable(str(place), str(place), tuple(map(str, range(count))), share=share)
+        for place, (count, share) in enumerate(facts["variables"])
     )
-    return Tree(matrix, leaves), Table(codes, variables, leaves, int(n_rows), labels if len(labels) else None)
+    table = Table(codes, variables, leaves, facts["n_rows"], labels[0] if labels else None)
+    return Tree(np.column_stack([left, right, heights, sizes]), leaves), table, facts["ks"]

@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import ipaddress
 import re
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import Headers
 
 from catclust_service.jobs.service import Service
+from catclust_service.machine import is_loopback
 from catclust_service.problems import Problem
 from catclust_service.settings import OPEN_TENANT
 
@@ -45,13 +45,6 @@ NEEDS_KEY = [Depends(_tenant)]
 
 def _digest(key: str) -> bytes:
     return hashlib.sha256(key.encode()).digest()
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return False
 
 
 def refuse_foreign_pages(headers: Headers) -> None:

@@ -69,9 +69,8 @@ class DaskRunner:
         ]
 
 
-def work(settings: Settings, host: str) -> None:
+def work(settings: Settings, store: Store, pool: Pool, host: str) -> None:
     """Be one machine of the cluster until SIGTERM: a pool of worker processes behind one Dask worker."""
-    store, pool = Store(settings), Pool(settings)
     _supervisors.append(Supervisor(store, pool))
     try:
         asyncio.run(_stay_connected(settings, host, pool))

@@ -39,7 +39,7 @@ class Housekeeper:
         for path in self._old(store.files.root / "uploads"):
             remove(path)
         for id in self._known(store.jobs):
-            if len(list(store.files.job(id).glob("*"))) != 1 or store.files.job_input(id).exists():
+            if len(list(store.files.job(id).glob("*/"))) > 1 or store.files.job_input(id).exists():
                 store.tidy(id)
         for id in self._known(store.datasets):
             revisions = self._old(store.files.dataset(id))

@@ -18,12 +18,11 @@ POLL_SECONDS = 0.25
 
 
 class Service:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, store: Store, pool: Pool) -> None:
         self.settings = settings
         self.stopping = False
         self._listeners: dict[Callable[[], object], str] = {}
-        self.store = Store(settings)
-        self.pool = Pool(settings)
+        self.store, self.pool = store, pool
         self.intake = Intake(self.store, self.pool, settings)
         self._runner = self._choose_runner()
         dispatcher = Dispatcher(self.store, self._runner, settings, self.changed)

@@ -11,7 +11,7 @@ from catclust.reading import Dataset, ReadOptions, checked
 from catclust.reading.cells import NumberCells
 from catclust_service.analyses.interface import Analysis, Plan, Request, Run, Stored
 from catclust_service.analyses.registry import analyses
-from catclust_service.analyses.results import to_json
+from catclust_service.analyses.results import to_json, write_json
 from catclust_service.jobs.bodies import Body, Submission, open_body
 from catclust_service.jobs.dataset_tasks import TABLE
 from catclust_service.jobs.options import request_model
@@ -142,15 +142,11 @@ def _plan(analysis: Analysis[Any], options: BaseModel, dataset: Dataset | None, 
 
 
 def _write_result(plan: Plan, given: Run, id: str, options: BaseModel) -> bytes | None:
-    """Write a field at a time, so that only the largest is ever held as text."""
     fields = dict(plan.run(given))
     applied = options.model_dump(mode="json", exclude={"webhook_url"}) | fields.pop("options", {})
     path = given.folder / files.RESULT
     with path.open("wb") as file:
-        file.write(to_json({"id": id, "options": applied})[:-1])
-        for name, value in fields.items():
-            file.writelines([b",", to_json(name), b":", to_json(value)])
-        file.write(b"}")
+        write_json(file, {"id": id, "options": applied, **fields})
     return path.read_bytes() if path.stat().st_size <= MOST_PIPED else None
 
 

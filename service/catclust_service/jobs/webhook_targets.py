@@ -1,7 +1,5 @@
 """Which addresses a webhook may be sent to."""
 
-import httpx
-
 from catclust_service.problems import Problem
 
 
@@ -15,6 +13,8 @@ def check_webhook(url: str, listed: str) -> None:
             "webhook_not_allowed",
             "Webhooks are off. The operator sets CATCLUST_WEBHOOK_HOSTS and CATCLUST_WEBHOOK_SECRETS.",
         )
+    import httpx  # Few workers ever need it, and it would add a tenth to the start of each.
+
     try:
         target = httpx.URL(url)
         hosts = [httpx.URL(f"{target.scheme}://{host.strip()}") for host in listed.split(",")]

@@ -3,22 +3,21 @@
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, Executable, Row, create_engine, event, exc, func, make_url, select
+from sqlalchemy import URL, Connection, Executable, Row, create_engine, event, exc, func, inspect, select
 
 from catclust_service.logs import log_error
 from catclust_service.problems import Problem, disk_full
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        address = make_url(url)
+    def __init__(self, address: URL) -> None:
         self.embedded = address.get_backend_name() == "sqlite"
         self._one_writer: AbstractContextManager[object] = nullcontext()
         if self.embedded:
@@ -47,12 +46,14 @@ class Database:
                 connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(lock.encode()))))
             yield connection
 
-    def migrate(self) -> None:
+    def migrate(self, if_new: Callable[[], None]) -> None:
         config = Config()
         config.set_main_option(
             "script_location", str(Path(__file__).parent / "migrations").replace("%", "%%")
         )
         with self.transaction(lock="catclust migrations") as connection:
+            if not inspect(connection).has_table("alembic_version"):
+                if_new()
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
 

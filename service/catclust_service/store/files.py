@@ -6,6 +6,7 @@ uploads/ID                a large request body, while its request lasts
 datasets/ID/REVISION/     a dataset and its codebook
 jobs/ID/input/            what an unfinished job needs in order to start again
 jobs/ID/ATTEMPT/          result.json, and the files that downloads are made from
+jobs/ID/                  the same, for a job that ran within its request
 jobs/ID/CHUNK-ATTEMPT/    the outcome of one chunk
 """
 
@@ -58,6 +59,9 @@ class Files:
             (self.root / area).mkdir(mode=0o700, exist_ok=True)
         self.keep_reserve()
 
+    def holds_data(self) -> bool:
+        return any(any((self.root / area).iterdir()) for area in ("datasets", "jobs"))
+
     def upload(self, id: str) -> Path:
         return self.root / "uploads" / id
 
@@ -71,6 +75,8 @@ class Files:
         return self.job(id) / "input"
 
     def output(self, id: str, attempt: int, chunk: int | None = None) -> Path:
+        if attempt == 0:
+            return self.job(id)
         return self.job(id) / (str(attempt) if chunk is None else f"{chunk}-{attempt}")
 
     def free_bytes(self) -> int:
@@ -91,9 +97,10 @@ class Files:
 
 
 def seal(folder: Path) -> int:
-    """Flush a folder two levels below an area, so that it survives a power cut. Returns its size."""
+    """Flush a new folder, and those that lead to it, so that it survives a power cut. Returns its size."""
     written = list(folder.iterdir())
-    for path in (*written, folder, folder.parent, folder.parent.parent):
+    above = [folder.parent] if folder.parent.name in AREAS else folder.parents[:2]
+    for path in (*written, folder, *above):
         descriptor = os.open(path, os.O_RDONLY)
         try:
             os.fsync(descriptor)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from sqlalchemy import URL, make_url
+
 from catclust_service.settings import Settings
 from catclust_service.store.catalog import Datasets, Jobs
 from catclust_service.store.database import Database
@@ -15,10 +17,13 @@ class Store:
         self.files = Files(settings.data_dir.resolve(), settings.min_free_bytes)
         self.files.open()
         url = settings.database_url
-        self.database = Database(
-            url.get_secret_value() if url else f"sqlite:///{self.files.root}/catclust.db"
-        )
-        self.database.migrate()
+        embedded = URL.create("sqlite", database=str(self.files.root / "catclust.db"))
+        self.database = Database(make_url(url.get_secret_value()) if url else embedded)
+        try:
+            self.database.migrate(if_new=self._refuse_strange_files)
+        except BaseException:
+            self.close()
+            raise
         self.datasets = Datasets(self.database, self.files, settings)
         self.jobs = Jobs(self.database, self.files, settings)
         self.queue = Queue(self.database, settings.lease_seconds)
@@ -34,9 +39,17 @@ class Store:
         job, folder = self.queue.get(job_id), self.files.job(job_id)
         if job is None or job.state in ("failed", "cancelled"):
             remove(folder)
-        elif job.state == "succeeded":
+        elif job.state == "succeeded" and job.attempt:
             for part in set(folder.glob("*")) - {self.output_folder(job)}:
                 remove(part)
 
     def close(self) -> None:
         self.database.engine.dispose()
+
+    def _refuse_strange_files(self) -> None:
+        """Housekeeping would take another database's files for abandoned ones, and remove them."""
+        if self.files.holds_data():
+            raise ValueError(
+                f"{self.files.root} holds datasets or jobs, but the database is empty. Set "
+                "CATCLUST_DATABASE_URL to the one that belongs to it, or choose an empty CATCLUST_DATA_DIR."
+            )

@@ -38,9 +38,7 @@ def serve(host: str, port: int) -> None:
 
     settings = _settings()
     if not settings.tenant_by_key and not is_loopback(host):
-        sys.exit(
-            f"catclust: set CATCLUST_API_KEYS to listen on {host!r}. With no keys, only loopback is safe."
-        )
+        sys.exit(f"catclust: set CATCLUST_API_KEYS to listen on {host!r}. Without, only loopback is safe.")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)

@@ -1,15 +1,17 @@
 """Placing new respondents with a stored model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from catclust.errors import InputError, listing, unknown_name
-from catclust.notices import Notice
+from catclust.notices import ExcludedColumn, Notice
 from catclust.reading import UNSEEN, Dataset, Limits, ReadOptions, Recoded, apply_recipe, checked, read
+from catclust.reading.dataset import Column
 from catclust.reading.limits import DEFAULT_LIMITS
+from catclust.reading.spelling import key_of
 from catclust.segments.answers import Answers, Mask, Slots
 from catclust.segments.mixture import Mixture
 from catclust.segments.model import SegmentModel, imported
@@ -35,6 +37,8 @@ class Assignment(Placement):
     ignored: list[Ignored]
     n_ignored: NDArray[np.int32]
     """For each row, how many of the model's questions were absent, missing or unseen."""
+    excluded_columns: list[ExcludedColumn]
+    id_column: str | None
     ids: list[str] | None
     notices: tuple[Notice, ...]
 
@@ -54,7 +58,7 @@ def assign(
     stored = imported(model.model if isinstance(model, Segmentation) else model)
     checked(ReadOptions, read_options)
     dataset = read(data, limits=limits, **read_options)
-    ids = _ids(dataset, id_column, stored.id_column)
+    ids = _id_column(dataset, id_column, stored.id_column)
     mixture = _with_room_for_ignored(stored.mixture())
     recoded = _recoded(stored, dataset, limits)
     slots, ignored, n_ignored = _usable(stored, mixture.answers, recoded)
@@ -72,14 +76,19 @@ def assign(
         absent_columns=recoded.absent_columns,
         ignored=ignored,
         n_ignored=n_ignored,
-        ids=ids,
+        excluded_columns=_passed_over(dataset, stored, ids),
+        id_column=None if ids is None else ids.name,
+        ids=None if ids is None else ids.cells.texts.str.strip_chars().gather(ids.cells.codes).to_list(),
         notices=(*dataset.notices, *_notices(recoded.absent_columns, ignored, placed)),
     )
 
 
-def assignment_memory(model: dict[str, Any], n_rows: int) -> int:
-    """The bytes that `assign` needs beyond the rows themselves."""
-    return n_rows * (16 * len(model["variables"]) + 8 * len(model["segments"]) + 60)
+def check_assignment(model: dict[str, Any], dataset: Dataset, id_column: str | None) -> None:
+    """Refuse at once what `assign` would refuse: one row is enough to show it."""
+    _id_column(dataset, id_column, None)
+    first = np.arange(min(1, dataset.n_rows))
+    columns = tuple(replace(column, cells=column.cells.take(first)) for column in dataset.columns)
+    apply_recipe(model["recipe"], replace(dataset, columns=columns))
 
 
 def _recoded(model: SegmentModel, dataset: Dataset, limits: Limits) -> Recoded:
@@ -126,12 +135,24 @@ def _usable(
     return answers.slots(codes), ignored, n_ignored
 
 
-def _ids(dataset: Dataset, given: str | None, remembered: str | None) -> list[str] | None:
-    columns = {column.name: column.cells for column in dataset.columns}
-    if given is not None and given not in columns:
-        raise unknown_name("column", given, columns)
-    cells = columns.get(given or remembered or "")
-    return None if cells is None else cells.texts.str.strip_chars().gather(cells.codes).to_list()
+def _id_column(dataset: Dataset, given: str | None, remembered: str | None) -> Column | None:
+    by_name = {column.name: column for column in dataset.columns}
+    columns = {key_of(name): column for name, column in by_name.items()} | by_name
+    name = remembered if given is None else given
+    found = None if name is None else columns.get(name) or columns.get(key_of(name))
+    if found is None and given is not None:
+        raise unknown_name("column", given, by_name)
+    return found
+
+
+def _passed_over(dataset: Dataset, model: SegmentModel, ids: Column | None) -> list[ExcludedColumn]:
+    questions = model.recipe["questions"]
+    known = {key_of(each["name"]) for question in questions for each in (question, *question.get("columns", ()))}
+    return [
+        ExcludedColumn(column.name, "used as `id_column`" if column is ids else "not in the model")
+        for column in dataset.columns
+        if known.isdisjoint((key_of(column.name), key_of(column.question or column.name)))
+    ]
 
 
 def _notices(absent: list[str], ignored: list[Ignored], placed: Mask) -> list[Notice]:

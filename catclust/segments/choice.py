@@ -1,8 +1,8 @@
 """How many segments.
 
 Real answers are correlated within any segment, so an information criterion asks for ever more segments
-as the sample grows. Here it only sets a ceiling. Below that, the choice is the point where the gains
-fall off a cliff or, if they fade gradually, the last segment that adds a good part.
+as the sample grows. Here its peak counts only if the last segment still adds something. The choice is
+the largest of that peak, the point where the gains fall off a cliff, and the last segment to add a good part.
 """
 
 from collections.abc import Sequence
@@ -15,14 +15,17 @@ from catclust.segments.mixture import Fit
 from catclust.segments.respondents import Respondents
 from catclust.segments.results import Candidate
 
-# In nats, as in AIC3, which recovers small classes better than BIC.
-_PARAMETER_COST = 1.5
+# What a parameter must earn, in nats: as in AIC3, which recovers small classes better than BIC does.
+_COST = 1.5
+# About what a parameter earns in a class that fits nothing but noise.
+_COST_OF_CHANCE = 0.7
 # More respondents than this make trivial departures from the model significant.
 _LARGEST_SAMPLE = 5_000
 _LEAST_SEPARATION = 0.4
 _SMALLEST_SHARE, _USEFUL_SHARE = 0.01, 0.05
-_NOTICEABLE_GAIN, _USEFUL_GAIN = 0.015, 0.10
-_CLIFF = 4
+# As parts of the fit: before a cliff, at the peak, and on a slope.
+_NOTICEABLE_GAIN, _PEAK_GAIN, _USEFUL_GAIN = 0.015, 0.03, 0.10
+_CLIFF = 3
 
 
 class Trial(NamedTuple):
@@ -30,7 +33,9 @@ class Trial(NamedTuple):
     fit: float
     """The penalised log-likelihood per respondent."""
     strict_fit: float
-    """The same with every parameter charged, for telling structure from chance."""
+    """The same under BIC's penalty, for telling any structure from none."""
+    lenient_fit: float
+    """The same less only what chance gives, for telling a cliff from a slope."""
     log_likelihood: float
     bic: float
     separation: float
@@ -45,11 +50,12 @@ def judge(respondents: Respondents, fit: Fit) -> Trial:
     expected = shares[:, None] * answers.by_variable(counts)[answers.variable]
     gains = answers.by_variable(rel_entr(counts, np.maximum(expected, 1e-300)).sum(axis=1))
     freedom = np.maximum(answers.by_variable((respondents.overall > 0).astype(np.float64)) - 1, 0)
-    cost = _PARAMETER_COST * (k - 1) * max(1, n / _LARGEST_SAMPLE)
-    # A question that does not pay for its parameters could be left out, and so costs only what it gained.
-    penalty = answers.variable_weights @ np.minimum(gains, cost * freedom) + cost
-    strict = answers.variable_weights @ np.minimum(gains, cost * freedom * np.log(max(n, 21)) / 3) + cost
     parameters = k * (answers.variable_weights @ freedom + 1)
+
+    def penalised(cost: float) -> float:
+        cost *= (k - 1) * max(1, n / _LARGEST_SAMPLE)
+        # A question that does not pay for its parameters could be left out, so it costs only what it gained.
+        return float(fit.log_likelihood - answers.variable_weights @ np.minimum(gains, cost * freedom) - cost) / n
 
     found = fit.mixture.classify(respondents.slots)
     weights = respondents.weights * (1 - found.careless)
@@ -58,8 +64,9 @@ def judge(respondents: Respondents, fit: Fit) -> Trial:
     most_doubt = weights.sum() * entr(weights @ found.probabilities / weights.sum()).sum()
     return Trial(
         k=k,
-        fit=(fit.log_likelihood - penalty) / n,
-        strict_fit=(fit.log_likelihood - strict) / n,
+        fit=penalised(_COST),
+        strict_fit=penalised(max(_COST, np.log(n) / 2)),
+        lenient_fit=penalised(_COST_OF_CHANCE),
         log_likelihood=fit.log_likelihood,
         bic=parameters * np.log(n) - 2 * fit.log_likelihood,
         separation=1.0 if k == 1 else float(np.clip(1 - doubt / max(most_doubt, 1e-300), 0, 1)),
@@ -87,26 +94,27 @@ def choose(trials: Sequence[Trial], most: int, n: float) -> tuple[int, str]:
         return fit[k] - max(fit[fewer] for fewer in range(1, k))
 
     def ends_in_cliff(k: int) -> bool:
-        later = [gain(more) for more in fit if more > k]
-        return gain(k) > max(_NOTICEABLE_GAIN * fit[k], chance, _CLIFF * max(later, default=0.0)) and (
-            bool(later) or k < most
-        )
+        best_so_far = np.maximum.accumulate([trial.lenient_fit for trial in trials])
+        step, *later = np.diff(best_so_far)[k - 2 :]
+        return gain(k) > max(_NOTICEABLE_GAIN * fit[k], chance) and step > _CLIFF * max(later, default=0)
 
-    natural = max((trial.k for trial in usable if ends_in_cliff(trial.k)), default=0)
-    useful = max(
-        (
-            trial.k
-            for trial in usable
-            if trial.smallest_share >= _USEFUL_SHARE and gain(trial.k) > _USEFUL_GAIN * fit[trial.k] > 0
-        ),
-        default=0,
-    )
-    k = max(natural, useful) or max(usable, key=lambda trial: gain(trial.k)).k
-    added = f"segment {k} adds {gain(k) / fit[k]:.0%} of the fit" if k > 2 else "two fit far better than one"
-    if k == natural:
+    def peaks(k: int) -> bool:
+        return k == max(fit, key=fit.__getitem__) and gain(k) > _PEAK_GAIN * fit[k]
+
+    def is_useful(k: int) -> bool:
+        return trials[k - 1].smallest_share >= _USEFUL_SHARE and gain(k) > _USEFUL_GAIN * fit[k] > 0
+
+    ks = [trial.k for trial in usable if fit[trial.k] > 0]
+    k = max((k for k in ks if ends_in_cliff(k) or peaks(k) or is_useful(k)), default=max(ks, key=gain))
+    added = f"segment {k} adds {gain(k) / fit[k]:.0%} of the fit" if k > 2 else "two fit better than one"
+    if ends_in_cliff(k):
         later = max((gain(more) for more in fit if more > k), default=0.0) / fit[k]
         rest = f"no further one adds over {later:.0%}" if later >= 0.005 else "further ones add nothing"
         return k, f"The answers fall into {k} natural groups: {added}, and {rest}."
+    if peaks(k):
+        return k, f"{k} segments fit best: {added}, and further ones do not pay for their parameters."
+    if k == most:
+        return k, f"{k} is the most that was tried, and {added}. Raise `max_k` to try more."
     return k, (
         f"The fit improves gradually, so no one number is right. {k} is the most that stay useful: {added}, "
         f"and any further one adds under {_USEFUL_GAIN:.0%}, leaves a segment under {_USEFUL_SHARE:.0%} "

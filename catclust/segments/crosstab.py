@@ -156,7 +156,8 @@ class Crosstab:
 
 
 def _outside(amounts: Floats) -> Floats:
-    return np.maximum(amounts.sum(axis=1, keepdims=True) - amounts, 0)
+    totals: Floats = amounts.sum(axis=1, keepdims=True)
+    return np.maximum(totals - amounts, 0)
 
 
 def _corrected(log_p: Floats) -> Floats:

@@ -8,7 +8,7 @@ from catclust.segments.mixture import SMOOTHING, Fit, Mixture, estimate, improve
 from catclust.segments.respondents import Respondents
 from catclust.table import Integers
 
-_TRIAL_STEPS = 10
+_TRIAL_STEPS = 20
 _MOST_STEPS = 100
 
 
@@ -17,7 +17,7 @@ def from_cut(respondents: Respondents, groups: Integers, smoothing: float = SMOO
 
 
 def refined(respondents: Respondents, branches: Branches, k: int) -> Fit:
-    """The likelier of two starts: the cut into k, and a finer cut merged down to k.
+    """EM from the cut into k or, if that ends clearly likelier, from a finer cut merged down to k.
 
     The second mends a tree that spent a branch on the careless, or that joined two small groups.
     """
@@ -26,8 +26,8 @@ def refined(respondents: Respondents, branches: Branches, k: int) -> Fit:
         finer = improve(respondents, from_cut(respondents, branches.cut(2 * k + 2)), 4)
         starts.append(estimate(respondents, merged(respondents.answers, finer.tallies, k)))
     trials = [improve(respondents, start, _TRIAL_STEPS) for start in starts]
-    # Starts that end alike differ by rounding alone, which must not decide between them.
-    margin = 1e-9 * respondents.effective_size
+    # Fitting noise gains half a nat a parameter, so a smaller lead is no reason to leave the tree.
+    margin = respondents.answers.variable_weights @ np.maximum(respondents.answers.n_counted - 1, 0) / 2
     best = trials[-1] if trials[-1].log_likelihood > trials[0].log_likelihood + margin else trials[0]
     return improve(respondents, best.mixture, _MOST_STEPS)
 

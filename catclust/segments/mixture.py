@@ -70,11 +70,13 @@ class Mixture:
 
     def classify(self, slots: Slots) -> Classified:
         n, terms = len(slots), self.terms
-        found = Classified(np.empty(n, np.int64), np.empty((n, self.k)), np.empty(n))
-        _over_chunks(
-            lambda part: passes.classify(slots[part], *terms, *(each[part] for each in found)), slots
-        )
-        return found
+        best, probabilities, careless = np.empty(n, np.int64), np.empty((n, self.k)), np.empty(n)
+
+        def fill(part: slice) -> None:
+            passes.classify(slots[part], *terms, best[part], probabilities[part], careless[part])
+
+        _over_chunks(fill, slots)
+        return Classified(best, probabilities, careless)
 
     def expect(self, respondents: Respondents) -> tuple[Tallies, float]:
         """What the model takes each class to hold, and the log-likelihood."""
@@ -99,7 +101,7 @@ class Fit(NamedTuple):
 
 def tallies_of(respondents: Respondents, groups: Integers, k: int) -> Tallies:
     """From a partition, in which a negative group is none."""
-    sizes = np.bincount(groups + 1, respondents.weights, k + 2)[1:]
+    sizes = np.bincount(groups + 1, respondents.weights, k + 2)[1:].astype(np.float64)
     sizes[k] = FIRST_CARELESS_SHARE * sizes.sum()
     return Tallies(respondents.tally(groups, k + 1), sizes)
 

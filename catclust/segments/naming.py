@@ -10,7 +10,7 @@ from catclust.segments.crosstab import Crosstab, option_of
 from catclust.segments.wording import is_number, phrase
 from catclust.table import Floats
 
-_NAME_LENGTH = 64
+_NAME_LENGTH, _LONGEST_NAME = 64, 96
 _MOST_PHRASES = 3
 
 
@@ -23,7 +23,7 @@ def distinctiveness(crosstab: Crosstab) -> Floats:
     ranked = np.sort(shares, axis=1)
     rival = np.where(shares == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
     lead = shares - crosstab.rest
-    score = np.maximum(lead + (shares - rival) / 2, lead / 4) * crosstab.answered[answers.variable]
+    score = np.maximum(lead + (shares - rival) / 2, lead / 4) * crosstab.answered[answers.variable] ** 2
     return np.round(score * (crosstab.z > 0) * answers.counted[:, None], 9)
 
 
@@ -64,8 +64,9 @@ def names_of(crosstab: Crosstab, scores: Floats, labels: dict[str, str]) -> list
 
 
 def _fitting(phrases: list[str]) -> int:
-    fits = len("; ".join(phrases[:_MOST_PHRASES])) <= _NAME_LENGTH
-    return _MOST_PHRASES if fits else 2
+    if len("; ".join(phrases[:_MOST_PHRASES])) <= _NAME_LENGTH:
+        return _MOST_PHRASES
+    return 2 if len("; ".join(phrases[:2])) <= _LONGEST_NAME else 1
 
 
 def _phrase(crosstab: Crosstab, slot: int, segment: int, labels: dict[str, str]) -> str:

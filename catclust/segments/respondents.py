@@ -89,7 +89,8 @@ def respondents_of(table: Table, answers: Answers) -> tuple[Respondents, Integer
 
 def weight_units(weights: Floats) -> Floats:
     """The weights as whole numbers on one scale."""
-    return np.maximum(np.rint(weights / weights.max() * 2**_WEIGHT_BITS), weights > 0)
+    units: Floats = np.rint(weights / weights.max() * 2**_WEIGHT_BITS)
+    return np.maximum(units, weights > 0)
 
 
 def _scaled(

@@ -14,6 +14,7 @@ from catclust.table import Floats, Integers
 TARGET = 0.9
 # Without it, one question would do for any segmentation that has a giant segment.
 _TARGET_BY_SEGMENT = 0.8
+_MOST_FLATTERY = 0.08
 _HELD_OUT_SHARE = 0.3
 _LEAST_ROWS = 20
 _MOST_CANDIDATES, _MOST_QUESTIONS = 150, 40
@@ -28,6 +29,7 @@ class _Interview:
         self.factors = np.exp(table[:, : mixture.k] - table[:, : mixture.k].max(axis=1, keepdims=True))
         self.prior = np.exp(base[: mixture.k])
         self.sizes = np.bincount(groups, self.weights, mixture.k)
+        self.n = int(respondents.counts.sum())
         self.restart()
 
     def restart(self) -> None:
@@ -38,12 +40,12 @@ class _Interview:
             _promise(self.slots, self.factors, self.beliefs, spans, self.groups, self.weights).argmax()
         )
 
-    def ask(self, spans: Integers) -> tuple[float, bool]:
-        """The accuracy after these questions too, and whether that is enough."""
+    def ask(self, spans: Integers) -> tuple[float, float]:
+        """The accuracy after these questions too, and by how much that passes the targets."""
         right = _ask(self.slots, self.factors, self.beliefs, spans, self.groups, self.weights)
         accuracy = min(1.0, float(right.sum() / self.sizes.sum()))
         by_segment = (right[self.sizes > 0] / self.sizes[self.sizes > 0]).mean()
-        return accuracy, min(accuracy - TARGET, by_segment - _TARGET_BY_SEGMENT) > -1e-9
+        return accuracy, min(accuracy - TARGET, by_segment - _TARGET_BY_SEGMENT)
 
 
 def short_list(
@@ -85,16 +87,22 @@ def _choose(interview: _Interview, spans: Integers) -> Sequence[int]:
     left = list(range(len(spans)))
     chosen: list[int] = []
     accuracies, enough = [], False
+
+    def suffices(surplus: float, n_questions: int) -> bool:
+        # Each question is picked for suiting these very rows, which flatters it by about two of them.
+        return surplus + 1e-9 >= min(2 * n_questions / interview.n, _MOST_FLATTERY)
+
     while left and len(chosen) < _MOST_QUESTIONS and not enough:
         chosen.append(left.pop(interview.best_of(spans[left])))
-        accuracy, enough = interview.ask(spans[chosen[-1:]])
+        accuracy, surplus = interview.ask(spans[chosen[-1:]])
         accuracies.append(round(accuracy, 9))
+        enough = suffices(surplus, len(chosen))
     if not enough:
         return chosen[: int(np.argmax(accuracies)) + 1]
     for question in chosen[:-1]:
         others = [each for each in chosen if each != question]
         interview.restart()
-        if interview.ask(spans[others])[1]:
+        if suffices(interview.ask(spans[others])[1], len(others)):
             chosen = others
     return chosen
 

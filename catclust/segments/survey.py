@@ -8,7 +8,6 @@ from catclust.errors import InputError
 from catclust.notices import Notice
 from catclust.reading import Dataset, Limits, Recipe, encode_profiles, encode_with_recipe, select
 from catclust.reading.limits import DEFAULT_LIMITS
-from catclust.runtime import thread_count
 from catclust.segments.answers import Answers
 from catclust.segments.options import SegmentOptions
 from catclust.segments.respondents import Respondents, respondents_of
@@ -31,18 +30,6 @@ class Survey:
     index: Integers
     """Which of the `respondents` each row of the table is."""
     notices: tuple[Notice, ...]
-
-    @property
-    def peak_bytes(self) -> int:
-        """What `segment_survey` needs beyond the survey itself."""
-        k = self.options.k or self.options.max_k
-        n_variables, n_answers = len(self.table.variables), len(self.respondents.answers)
-        if self.profiles is not None:
-            n_variables += 2 * len(self.profiles.variables)
-            n_answers += int(self.profiles.n_categories.sum())
-        leaves = min(len(self.respondents), TREE_ROWS)
-        trees = thread_count() * (4 * leaves**2 + 40 * leaves * n_variables + 1_000 * n_answers)
-        return trees + self.table.n_rows * (8 * n_variables + 26 * k + 100) + 1_500 * n_answers * k
 
 
 def prepare(dataset: Dataset, options: SegmentOptions, limits: Limits = DEFAULT_LIMITS) -> Survey:

@@ -7,18 +7,22 @@ from collections.abc import Sequence
 from catclust.segments.crosstab import option_of
 from catclust.table import Variable
 
-_LONGEST_LABEL, _LONGEST_ANSWER = 44, 36
+_LONGEST_LABEL, _LONGEST_ANSWER = 48, 36
 _ITEM = re.compile(r"\[([^][]+)\]$")
 _NUMBERING = re.compile(r"^[A-Za-z]{0,2}\d+[a-z]?[.):]\s+")
 _INSTRUCTION = re.compile(r"\s*\([^()]*\)|\W*(?:please )?(?:select|check|tick|choose) all that apply.*", re.I)
 _OPENING = re.compile(
-    r"^(?:about |please )?(?:"
-    r"(?:which|what) of (?:the following|these)(?: best describes(?: your)?)?|what(?: is|'s| was| are) your"
+    r"^(?:[^,]{1,30}, (?=how|what|which|do|are))?(?:about |please )?(?:"
+    r"(?:which|what) of (?:the following|these)(?: best describes(?: your)?)?"
     r"|(?:indicate|state) (?:if|whether)|how would you (?:rate|describe)(?: your)?"
     r"|do you consider yourself(?: to be)?(?: an?)?|(?:do|did|are|were|have|would) you(?: have)?(?: an?)?"
+    r"|(?:how(?: long| often| much)?|what|where|when) (?:do|did|is|was|are|would|should) (?:you|your|the)"
+    r"|how many|what's your|what|which"
     r") ",
     re.I,
 )
+_ADDRESS = re.compile(r" (?:do|did|have|would) you(?: have)?(?= |$)", re.I)
+_QUALIFIER = re.compile(r",? (?:either|such as|including|excluding|even if|e\.g\.) .*", re.I)
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
@@ -49,8 +53,9 @@ def _gist(question: str) -> str:
     text = _INSTRUCTION.sub("", " ".join(question.split()))
     if " " not in text:
         return text
-    asked = text.split("? ")[0] if "? " in text else text.rsplit("?", 1)[0]
-    gist = _OPENING.sub("", asked).strip(" .:")
+    gist = _ADDRESS.sub("", _OPENING.sub("", text.split("?")[0])).strip(" .:")
+    if len(gist) > _LONGEST_LABEL:
+        gist = _QUALIFIER.sub("", gist)
     return gist[:1].upper() + gist[1:]
 
 
@@ -76,9 +81,10 @@ def phrase(variable: Variable, codes: Sequence[int], label: str) -> str:
         speaks = sum(map(str.isalpha, option)) > 2 and not re.match(r"\W*(none|other)", option, re.I)
         return text if speaks and len(label) > 24 else f"{label}: {text}"
     if variable.present is not None:
-        if " " in label or any(map(str.isdigit, label)) or len(label) < 3:
-            return f"{label}: {('yes' if present else 'no') if ' ' in label else first}"
-        return label if present else f"no {label}"
+        if re.fullmatch(r"[^\s\d]{3,}", label) and " " not in variable.column:
+            return label.rstrip("?") if present else f"no {label.rstrip('?')}"
+        if " " in label or not is_number(first):
+            return f"{label}: {'yes' if present else 'no'}"
     if is_number(first):
         span = first if first == last else f"{first} to {last}"
         is_rank = (

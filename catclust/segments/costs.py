@@ -1,0 +1,38 @@
+"""The memory and time that the work will take, from the sizes of its arrays."""
+
+from typing import Any
+
+from catclust.runtime import thread_count
+from catclust.segments.survey import TREE_ROWS, Survey
+
+
+def segmentation_memory(survey: Survey) -> int:
+    """The bytes that a survey and its segmentation hold at their peak."""
+    k = survey.options.k or survey.options.max_k
+    n_variables, n_answers = len(survey.table.variables), len(survey.respondents.answers)
+    leaves = min(len(survey.respondents), TREE_ROWS)
+    trees = thread_count() * (4 * leaves**2 + 40 * leaves * n_variables + 2_000 * n_answers)
+    if survey.profiles is not None:
+        n_variables += len(survey.profiles.variables)
+        n_answers += int(survey.profiles.n_categories.sum())
+    return trees + survey.table.n_rows * (16 * n_variables + 26 * k + 150) + 2_000 * n_answers * k
+
+
+def segmentation_seconds(survey: Survey) -> float:
+    """Roughly, on one core, and erring on the long side."""
+    options, n_variables = survey.options, len(survey.table.variables)
+    k, n_answers = options.k or options.max_k, len(survey.respondents.answers)
+    leaves = min(len(survey.respondents), TREE_ROWS)
+
+    def steps(count: int, rows: int) -> float:
+        return count * (4e-5 + 1e-9 * (k + 2) * (rows * (n_variables + 15) + 20 * n_answers))
+
+    tree = leaves**2 * (1.5e-9 + 3e-11 * n_variables)
+    fits = (1 if options.k else k) + options.resamples
+    profiles = 5e-6 * k * (n_answers + (int(survey.profiles.n_categories.sum()) if survey.profiles else 0))
+    return tree * (1 + options.resamples) + steps(60 * fits, leaves) + steps(30, survey.table.n_rows) + profiles
+
+
+def assignment_memory(model: dict[str, Any], n_rows: int) -> int:
+    """The bytes that `assign` needs beyond the rows themselves."""
+    return n_rows * (24 * len(model["variables"]) + 8 * len(model["segments"]) + 120)

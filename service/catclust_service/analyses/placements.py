@@ -1,0 +1,80 @@
+"""Each row's segment, as segmentations and assignments both give and store it."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import polars as pl
+from pydantic import Field
+
+from catclust.segments import Placement
+from catclust.table import Floats
+from catclust_service.analyses.interface import Download, Stored, StrictOptions
+from catclust_service.analyses.results import Memberships, ResultPart, to_json
+from catclust_service.analyses.spreadsheets import cluster_column, write_csv
+
+PLACEMENT = "placement.arrow"
+_DECIMALS = 8
+
+
+class Placed(ResultPart):
+    memberships: list[int | None] = Field(
+        description="Each input row's segment, from 1 to k; null for a row without a usable answer."
+    )
+    probabilities: list[list[float] | None] = Field(
+        description="Each input row's probability of each segment; null where it has no segment."
+    )
+    careless: list[bool] = Field(
+        description="Whether random answers explain each input row better than the segments do."
+    )
+
+
+def store_placement(
+    folder: Path, found: Placement, names: list[str], id_column: str | None, ids: list[str] | None
+) -> dict[str, Any]:
+    """Keep what `memberships.csv` needs, and return the fields of `Placed`."""
+    probabilities = np.round(found.probabilities, _DECIMALS)
+    segment = cluster_column(found.memberships)
+    frame = pl.DataFrame(
+        {
+            # Marked, so that no id column's name can clash with the others.
+            f":{id_column or 'row'}": np.arange(1, len(segment) + 1) if ids is None else pl.Series(ids),
+            "segment": segment,
+            "segment_name": pl.Series(names, dtype=pl.Categorical).gather(segment - 1),
+            **{f"probability_{s + 1}": column for s, column in enumerate(probabilities.T)},
+            "careless": found.careless,
+        }
+    )
+    file = io.BytesIO()  # Written by Python, so that a full disk is an OSError with its errno.
+    frame.write_ipc(file, compression="lz4")
+    (folder / PLACEMENT).write_bytes(file.getbuffer())
+    return {
+        "memberships": Memberships(found.memberships),
+        "probabilities": _rows_or_null(probabilities),
+        "careless": found.careless,
+    }
+
+
+def _rows_or_null(probabilities: Floats) -> orjson.Fragment:
+    empty_row = to_json(np.full(probabilities.shape[1], np.nan))
+    return orjson.Fragment(to_json(probabilities).replace(empty_row, b"null"))
+
+
+def placement_bytes(n_rows: int, k: int) -> int:
+    return n_rows * (50 * k + 100)
+
+
+def _csv(stored: Stored, _: StrictOptions) -> bytes:
+    frame = pl.read_ipc((stored.folder / PLACEMENT).read_bytes()).cast({"segment_name": pl.String})
+    return write_csv((column.name.removeprefix(":"), column) for column in frame)
+
+
+memberships_csv = Download(
+    "memberships.csv",
+    "text/csv",
+    "Download the memberships\n\nA line for each input row: its id, its segment and that segment's name, "
+    "its probabilities, and whether it looks careless.",
+    _csv,
+)

@@ -1,0 +1,60 @@
+"""A few segments with their profiles, and the model that places new respondents."""
+
+from typing import Any
+
+from pydantic import Field
+
+from catclust import segments
+from catclust.segments import Findings, SegmentModel, SegmentOptions
+from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run
+from catclust_service.analyses.placements import Placed, memberships_csv, placement_bytes, store_placement
+from catclust_service.analyses.results import TableResult, table_fields, to_json
+
+MODEL = "model.json"
+
+
+class Segmentation(Placed, Findings, TableResult):
+    """The segments, what sets them apart, and each respondent's place."""
+
+    id_column: str | None = Field(description="The column that the ids of typical respondents are from.")
+
+
+def plan(request: Request[SegmentOptions]) -> Plan:
+    survey = segments.prepare(request.dataset, request.options)
+
+    def run(given: Run) -> dict[str, Any]:
+        found = segments.segment_survey(survey)
+        (given.folder / MODEL).write_bytes(to_json(found.model))
+        names = [each.name for each in found.segments]
+        return {
+            **table_fields(survey.table),
+            "notices": found.notices,
+            "id_column": survey.id_column,
+            **dict(found.findings),
+            **store_placement(given.folder, found, names, survey.id_column, found.ids),
+        }
+
+    k = request.options.k or request.options.max_k
+    memory = segments.segmentation_memory(survey) + placement_bytes(survey.table.n_rows, k)
+    return Plan(run, memory, segments.segmentation_seconds(survey))
+
+
+ANALYSIS = Analysis(
+    kind="segmentations",
+    description="Segment the respondents\n\nFinds a few segments of useful size, names and profiles them, "
+    "measures their stability, and stores a model that places new respondents.",
+    options=SegmentOptions,
+    result=Segmentation,
+    plan=plan,
+    example={"k": 2, "profile_columns": ["holiday"]},
+    warm_up=segments.warm_up,
+    downloads=(
+        Download(
+            MODEL,
+            "application/json",
+            "Export the model\n\nPlain JSON with the formula that applies it. It holds no respondent's row.",
+            result=SegmentModel,
+        ),
+        memberships_csv,
+    ),
+)

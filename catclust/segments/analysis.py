@@ -59,7 +59,9 @@ def segment_survey(survey: Survey) -> Segmentation:
         )
     with stage(solved_at + 0.1, 1):
         if k > 1 and options.resamples:
-            stability = stability_of(sample, solution.sample_groups, k, options, for_stability)
+            stability = stability_of(
+                sample, solution.sample_groups, k, options.refine, options.resamples, for_stability
+            )
 
     memberships = groups[survey.index] + 1
     careless = ((solution.placed.careless > 0.5) & (groups >= 0))[survey.index]

@@ -147,7 +147,9 @@ def _id_column(dataset: Dataset, given: str | None, remembered: str | None) -> C
 
 def _passed_over(dataset: Dataset, model: SegmentModel, ids: Column | None) -> list[ExcludedColumn]:
     questions = model.recipe["questions"]
-    known = {key_of(each["name"]) for question in questions for each in (question, *question.get("columns", ()))}
+    known = {
+        key_of(each["name"]) for question in questions for each in (question, *question.get("columns", ()))
+    }
     return [
         ExcludedColumn(column.name, "used as `id_column`" if column is ids else "not in the model")
         for column in dataset.columns

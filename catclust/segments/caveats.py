@@ -47,7 +47,10 @@ def caveats(survey: Survey, findings: Findings, answered: Floats) -> Iterator[No
     if k == 1:
         return
     if few := np.count_nonzero((answered > 0) & (answered < _FEW_ANSWERS * np.median(answered))):
-        message = f"{few:,} respondents answered under a third as much as most did, and are placed on little."
+        message = (
+            f"{few:,} respondents answered under a third as much as most did, and are placed by those few "
+            "answers. If they were screened out, consider segmenting the others alone."
+        )
         yield Notice("few_answers", message)
     if small := [each.number for each in findings.segments if each.effective_size < _SMALL_BASE]:
         message = f"Segments with an effective size under {_SMALL_BASE} have rough shares: {listing(small)}."

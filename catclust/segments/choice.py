@@ -1,11 +1,11 @@
 """How many segments.
 
 Real answers are correlated within any segment, so an information criterion asks for ever more segments
-as the sample grows. Here its peak counts only if the last segment still adds something. The choice is
-the largest of that peak, the point where the gains fall off a cliff, and the last segment to add a good part.
+as the sample grows. Here a number is a contender if the gains fall off a cliff after it, if the criterion
+peaks at it, or if its last segment adds a good part. The largest contender that is stable wins.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ _COST = 1.5
 _COST_OF_CHANCE = 0.7
 # More respondents than this make trivial departures from the model significant.
 _LARGEST_SAMPLE = 5_000
-_LEAST_SEPARATION = 0.4
+_LEAST_SEPARATION, _SHARP_SEPARATION = 0.4, 0.9
 _SMALLEST_SHARE, _USEFUL_SHARE = 0.01, 0.05
 # As parts of the fit: before a cliff, at the peak, and on a slope.
 _NOTICEABLE_GAIN, _PEAK_GAIN, _USEFUL_GAIN = 0.015, 0.03, 0.10
@@ -55,7 +55,10 @@ def judge(respondents: Respondents, fit: Fit) -> Trial:
     def penalised(cost: float) -> float:
         cost *= (k - 1) * max(1, n / _LARGEST_SAMPLE)
         # A question that does not pay for its parameters could be left out, so it costs only what it gained.
-        return float(fit.log_likelihood - answers.variable_weights @ np.minimum(gains, cost * freedom) - cost) / n
+        return (
+            float(fit.log_likelihood - answers.variable_weights @ np.minimum(gains, cost * freedom) - cost)
+            / n
+        )
 
     found = fit.mixture.classify(respondents.slots)
     weights = respondents.weights * (1 - found.careless)
@@ -74,8 +77,8 @@ def judge(respondents: Respondents, fit: Fit) -> Trial:
     )
 
 
-def choose(trials: Sequence[Trial], most: int, n: float) -> tuple[int, str]:
-    """The number of segments up to `most`, and why. The trials are for k = 1, 2, ... and one past `most`."""
+def choose(trials: Sequence[Trial], most: int, n: float, is_stable: Callable[[int], bool]) -> tuple[int, str]:
+    """The number of segments up to `most`, and why. The trials are for k = 1, 2, ... and go past `most`."""
     fit = {trial.k: trial.fit - trials[0].fit for trial in trials}
     usable = [
         trial
@@ -105,8 +108,19 @@ def choose(trials: Sequence[Trial], most: int, n: float) -> tuple[int, str]:
         return trials[k - 1].smallest_share >= _USEFUL_SHARE and gain(k) > _USEFUL_GAIN * fit[k] > 0
 
     ks = [trial.k for trial in usable if fit[trial.k] > 0]
-    k = max((k for k in ks if ends_in_cliff(k) or peaks(k) or is_useful(k)), default=max(ks, key=gain))
+    contenders = [k for k in ks if ends_in_cliff(k) or peaks(k) or is_useful(k)] or [max(ks, key=gain)]
+    k = largest = contenders.pop()
+    while contenders and not (
+        (ends_in_cliff(k) and trials[k - 1].separation >= _SHARP_SEPARATION) or is_stable(k)
+    ):
+        k = contenders.pop()
+
     added = f"segment {k} adds {gain(k) / fit[k]:.0%} of the fit" if k > 2 else "two fit better than one"
+    if k < largest:
+        return k, (
+            f"Up to {largest} segments improve the fit, but more than {k} change too much from one sample "
+            "of the respondents to the next."
+        )
     if ends_in_cliff(k):
         later = max((gain(more) for more in fit if more > k), default=0.0) / fit[k]
         rest = f"no further one adds over {later:.0%}" if later >= 0.005 else "further ones add nothing"

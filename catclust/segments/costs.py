@@ -28,9 +28,10 @@ def segmentation_seconds(survey: Survey) -> float:
         return count * (4e-5 + 1e-9 * (k + 2) * (rows * (n_variables + 15) + 20 * n_answers))
 
     tree = leaves**2 * (1.5e-9 + 3e-11 * n_variables)
-    fits = (1 if options.k else k) + options.resamples
+    repeats = options.resamples + (0 if options.k else 6)
+    fits = (1 if options.k else k) + repeats
     profiles = 5e-6 * k * (n_answers + (int(survey.profiles.n_categories.sum()) if survey.profiles else 0))
-    return tree * (1 + options.resamples) + steps(60 * fits, leaves) + steps(30, survey.table.n_rows) + profiles
+    return tree * (1 + repeats) + steps(60 * fits, leaves) + steps(30, survey.table.n_rows) + profiles
 
 
 def assignment_memory(model: dict[str, Any], n_rows: int) -> int:

@@ -10,6 +10,7 @@ from scipy.special import log_ndtr, ndtri_exp, rel_entr
 from catclust.segments.answers import Answers, Mask, Slots
 from catclust.segments.passes import tally
 from catclust.segments.results import AnswerProfile, Importance
+from catclust.segments.scales import in_scale_order
 from catclust.table import Floats, Integers, Variable
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -97,13 +98,13 @@ class Crosstab:
         shown = {}
         for variable, start in zip(self.variables, self.answers.starts.tolist(), strict=True):
             option = option_of(variable)
-            for code, text in enumerate(variable.categories):
+            for code in in_scale_order(variable):
                 if code != variable.blank and (option is None or (variable.present or ())[code]):
-                    shown[start + code] = (variable.column, option or text)
+                    shown[start + code] = (variable.column, option or variable.categories[code])
         return shown
 
-    def profiles(self) -> list[dict[int, AnswerProfile]]:
-        """For each segment, the profile of each shown answer."""
+    def profiles(self, meant: Mask) -> list[dict[int, AnswerProfile]]:
+        """For each segment, the profile of each shown answer. `meant` is false for the codes of a skip."""
         slots = list(self.shown)
         z, overall = self.z[slots], self.overall[slots]
         log_p = _corrected(np.log(2) + log_ndtr(-np.abs(z)))
@@ -114,6 +115,7 @@ class Crosstab:
                 slot: AnswerProfile(
                     column=column,
                     answer=answer,
+                    skip=not meant[slot],
                     share=share if is_known else None,
                     overall_share=whole,
                     index=100 * share / whole if is_known and whole else None,

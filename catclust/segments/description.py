@@ -31,7 +31,10 @@ def describe(
     if survey.profiles is not None:
         crosstabs.append(_of_profile_columns(survey.profiles, groups[survey.index], k))
     labels = short_labels([variable for crosstab in crosstabs for variable in crosstab.variables])
-    profiles = [crosstab.profiles() for crosstab in crosstabs]
+    profiles = [
+        crosstab.profiles(survey.meant if crosstab is clustered else crosstab.answers.counted)
+        for crosstab in crosstabs
+    ]
 
     names, importance = ["All respondents"], []
     distinctive: list[list[int]] = [[]]

@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catclust.runtime import in_parallel, stage
+from catclust.runtime import in_parallel, running, stage
 from catclust.segments.branches import Branches, grow
 from catclust.segments.choice import Trial, choose, judge
 from catclust.segments.fitting import from_cut, refined, with_every_segment_used
 from catclust.segments.mixture import Classified, Fit, Mixture, improve
 from catclust.segments.options import SegmentOptions
 from catclust.segments.respondents import Respondents
+from catclust.segments.stability import holds_up
 from catclust.segments.survey import TREE_ROWS
 from catclust.table import Integers
 
 _FINAL_STEPS = 100
+# Fits past `max_k` show whether the gains end there.
+_LOOK_AHEAD = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +38,9 @@ def solve(respondents: Respondents, options: SegmentOptions, rng: np.random.Gene
     counts = respondents.draw(TREE_ROWS, rng) if sampled else respondents.counts
     sample = respondents.redrawn(counts)
     with stage(0, 0.1):
-        branches = grow(sample, options.k or options.max_k + 1)
+        branches = grow(sample, options.k or options.max_k + _LOOK_AHEAD)
     with stage(0.1, 0.7):
-        fit, trials, reason = _compare(sample, branches, options)
+        fit, trials, reason = _compare(sample, branches, options, rng)
 
     mixture, cut = fit.mixture, np.full(len(respondents), -1)
     with stage(0.7, 1):
@@ -53,7 +56,7 @@ def solve(respondents: Respondents, options: SegmentOptions, rng: np.random.Gene
 
 
 def _compare(
-    sample: Respondents, branches: Branches, options: SegmentOptions
+    sample: Respondents, branches: Branches, options: SegmentOptions, rng: np.random.Generator
 ) -> tuple[Fit, list[Trial], str]:
     def attempt(k: int) -> tuple[Fit, Trial]:
         fit = refined(sample, branches, k)
@@ -62,10 +65,15 @@ def _compare(
     if options.k is not None:
         fits, trials = zip(*map(attempt, sorted({1, options.k})), strict=True)
         return fits[-1], list(trials), f"{options.k} {'was' if options.k == 1 else 'were'} asked for."
-    # One more than may be chosen shows whether the gains end there.
-    ks = range(1, min(options.max_k + 1, len(sample)) + 1)
-    fits, trials = zip(*in_parallel(attempt, ks), strict=True)
-    k, reason = choose(trials, options.max_k, sample.effective_size)
+    with stage(0, 0.7):
+        ks = range(1, min(options.max_k + _LOOK_AHEAD, len(sample)) + 1)
+        fits, trials = zip(*in_parallel(attempt, ks), strict=True)
+
+    def is_stable(k: int) -> bool:
+        with running(progress=None):
+            return holds_up(sample, fits[k - 1].mixture.classify(sample.slots).best, k, rng)
+
+    k, reason = choose(trials, options.max_k, sample.effective_size, is_stable)
     return fits[k - 1], list(trials[: options.max_k]), reason
 
 

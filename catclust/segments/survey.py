@@ -8,7 +8,7 @@ from catclust.errors import InputError
 from catclust.notices import Notice
 from catclust.reading import Dataset, Limits, Recipe, encode_profiles, encode_with_recipe, select
 from catclust.reading.limits import DEFAULT_LIMITS
-from catclust.segments.answers import Answers
+from catclust.segments.answers import Answers, Mask
 from catclust.segments.options import SegmentOptions
 from catclust.segments.respondents import Respondents, respondents_of
 from catclust.segments.skips import find_skips, skips_notice
@@ -26,6 +26,8 @@ class Survey:
     profiles: Table | None
     id_column: str | None
     ids: list[str] | None
+    meant: Mask
+    """Which answers are neither blanks nor codes for a skip."""
     respondents: Respondents
     index: Integers
     """Which of the `respondents` each row of the table is."""
@@ -42,7 +44,8 @@ def prepare(dataset: Dataset, options: SegmentOptions, limits: Limits = DEFAULT_
     skips = find_skips(table.variables, {each.name for each in selection.questions if each.missing_given})
     if skips:
         notices.append(skips_notice(table.variables, skips))
-    respondents, index = respondents_of(table, Answers.of(table.variables, skips))
+    answers = Answers.of(table.variables, skips)
+    respondents, index = respondents_of(table, answers)
     distinct = np.count_nonzero(respondents.counts)
     if options.k is not None and options.k > distinct:
         raise InputError(
@@ -50,7 +53,15 @@ def prepare(dataset: Dataset, options: SegmentOptions, limits: Limits = DEFAULT_
             f"k is {options.k}, but the respondents gave only {distinct} different sets of answers. "
             f"Choose k from 1 to {distinct}.",
         )
-    ids = selection.ids()
     return Survey(
-        options, table, recipe, profiles, selection.id_column, ids, respondents, index, tuple(notices)
+        options=options,
+        table=table,
+        recipe=recipe,
+        profiles=profiles,
+        id_column=selection.id_column,
+        ids=selection.ids(),
+        meant=answers.counted,
+        respondents=respondents,
+        index=index,
+        notices=tuple(notices),
     )

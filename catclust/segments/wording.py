@@ -61,7 +61,7 @@ def _gist(question: str) -> str:
 
 def _clipped(text: str, most: int) -> str:
     """Questions tend to end on their subject, so a long one loses its middle."""
-    if len(text) <= most:
+    if len(text) <= most + 8:  # An ellipsis that saves one word is not worth it.
         return text
     head, tail = text[: most // 2].rsplit(" ", 1)[0], text[-(most // 2) :].split(" ", 1)[-1]
     return f"{head.rstrip(' ,;:')} … {tail}"

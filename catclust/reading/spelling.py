@@ -13,6 +13,7 @@ _DECIMAL = re.compile(r"-?(?:0|[1-9]\d*)\.\d+(?:[eE][-+]?\d{1,2})?|-?[1-9][eE][-
 _DIGITS = re.compile(r"(\d{1,18})", re.ASCII)
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\u00ad"))
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2212", "''\"\"--")
+_TYPOGRAPHY |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # Full-width forms of ASCII.
 
 YES = frozenset({"1", "true", "yes", "y", "t", "checked", "selected", "ticked", "x", "✓", "✔", "on"})
 YES |= {"ja", "oui", "sí", "si", "sì", "sim", "wahr", "vrai"}
@@ -39,9 +40,7 @@ def shown(text: str) -> str:
 
 def key_of(text: str, case_sensitive: bool = False) -> str:
     """What all spellings of one answer have in common. Empty for a blank."""
-    text = shown(text)
-    if not text.isascii():
-        text = text.translate(_TYPOGRAPHY)
+    text = shown(text if text.isascii() else text.translate(_TYPOGRAPHY))
     return text if case_sensitive else text.casefold()
 
 

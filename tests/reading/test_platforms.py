@@ -108,7 +108,7 @@ LAYOUTS = {
     ),
     "Typeform": (
         """#|Cat|Dog|None|Other|Tea|Milk|Other|Start Date (UTC)|Submit Date (UTC)|Network ID
-        a1|Cat|Dog||newt|Tea|Milk||DAY|DAY|n1
+        a1|Cat|dog.||newt|Tea|Milk||DAY|DAY|n1
         b2|||None|||Milk||DAY|DAY|n1""",
         {
             "Cat / Dog / None / …": {"Cat": 1, "Dog": 1, "None": 1, "Other": 1},

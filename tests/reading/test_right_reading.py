@@ -175,6 +175,11 @@ def test_spellings_of_one_answer_are_merged():
     assert len(as_table(csv_bytes([NAMES, *messy]), case_sensitive=True).variables[0].categories) == 6
 
 
+def test_typography_does_not_split_an_answer():
+    rows = [{"q": text} for text in ("Don't", "Don\u2019t", "1", "\uff11")]
+    assert decoded(as_table(rows)) == [["Don't"], ["Don't"], ["1"], ["1"]]
+
+
 def test_json_numbers_and_their_texts_are_one_answer():
     table = as_table([{"q": value} for value in (1, 1.0, "1", "01", True, 0.5, "0.50")])
     assert decoded(table) == [["1"], ["1"], ["1"], ["01"], ["true"], ["0.5"], ["0.5"]]

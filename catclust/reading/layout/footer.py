@@ -45,7 +45,7 @@ def _footer_text(cells: list[Cells]) -> str | None:
     if not _TOTAL.fullmatch(text) or not _is_new(first):
         return None
     sums = [number_of(re.sub(r"[ ,%]", "", each.text_at(-1))) is not None for each in others]
-    return text if all(sums) and all(map(_is_new, others)) else None
+    return text if all(sums) and 2 * sum(map(_is_new, others)) > len(others) else None
 
 
 def _is_new(cells: Cells) -> bool:

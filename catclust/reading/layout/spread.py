@@ -186,6 +186,12 @@ def group_echoes(columns: list[Column]) -> list[Column]:
     return columns
 
 
+def _repeats_its_name(column: Column) -> bool:
+    """Punctuation aside, since other tools tidy column names."""
+    texts = (key_of(column.name), *answers_of(column))
+    return len({"".join(filter(str.isalnum, text)) for text in texts}) == 1
+
+
 def _runs_of_echoes(columns: list[Column]) -> Iterator[list[int]]:
     run: list[int] = []
     for place, column in enumerate(columns):
@@ -193,9 +199,7 @@ def _runs_of_echoes(columns: list[Column]) -> Iterator[list[int]]:
             yield [*run, place]
             run = []
             continue
-        is_echo = (
-            column.role is None and answers_of(column) <= {key_of(column.name)} and column.name[-1:] != "?"
-        )
+        is_echo = column.role is None and _repeats_its_name(column) and column.name[-1:] != "?"
         is_over = run and (
             not is_echo
             or _CLOSES_A_LIST.fullmatch(columns[run[-1]].name)

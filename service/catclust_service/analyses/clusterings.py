@@ -9,6 +9,7 @@ from catclust import clustering
 from catclust.clustering.cuts import checked_ks
 from catclust.hierarchy import LINKAGES
 from catclust.measures import distinct_rows
+from catclust_service.analyses import pictures
 from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run, Stored, StrictOptions
 from catclust_service.analyses.results import Memberships, ResultPart, TableResult, table_fields, to_json
 from catclust_service.analyses.row_options import MeasureOptions, pass_seconds
@@ -119,6 +120,7 @@ ANALYSIS = Analysis(
     example={"measure": "lin", "linkage": "average", "k": [2, 3]},
     warm_up=clustering.warm_up,
     downloads=(
+        *pictures.CLUSTERING,
         Download(
             "cuts/{k}",
             "application/json",

@@ -8,6 +8,7 @@ from pydantic import Field, FiniteFloat
 from catclust import study
 from catclust.measures import BinaryCoding
 from catclust.reading import TableOptions, select
+from catclust_service.analyses import pictures
 from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run, Stored, StrictOptions
 from catclust_service.analyses.results import TableResult, table_fields
 from catclust_service.analyses.spreadsheets import cluster_column, id_column, save_ids, write_csv
@@ -75,6 +76,7 @@ ANALYSIS = Analysis(
     example={"measures": ["lin", "sm", "jaccard"], "linkages": ["average", "complete"], "k": 2},
     warm_up=study.warm_up,
     downloads=(
+        pictures.COMPARISON,
         Download(
             "memberships.csv",
             "text/csv",

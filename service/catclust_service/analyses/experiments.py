@@ -6,6 +6,7 @@ from pydantic import Field
 
 from catclust import study
 from catclust.study.design import DataType
+from catclust_service.analyses import pictures
 from catclust_service.analyses.interface import Analysis, Plan, Request, Run
 from catclust_service.analyses.results import Result
 
@@ -45,5 +46,6 @@ ANALYSIS = Analysis(
     plan=plan,
     example={"data_type": "nominal", "replications": 10, "seed": 1},
     warm_up=study.warm_up,
+    downloads=(pictures.EXPERIMENT,),
     takes_table=False,
 )

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from catclust.clustering.cuts import checked_ks
 from catclust.errors import InputError
+from catclust.variables import MATRICES
 from catclust_service.analyses.interface import Download, Stored, StrictOptions
 from catclust_service.analyses.spreadsheets import id_column
 from catclust_service.analyses.stored_trees import load_tree
@@ -17,7 +18,6 @@ from catclust_service.reports.rendering import render
 from catclust_service.reports.skimming import skim
 
 _OF_ROWS = ("memberships", "probabilities", "careless", "tree", "leaves")
-_OF_PAIRS = ("affinity", "hellinger", "z", "val", "p_value", "correlation", "cramers_v", "rows_in_common")
 
 
 class TreeView(StrictOptions):
@@ -63,19 +63,18 @@ def _clustering_report(stored: Stored, view: TreeView) -> str:
 
 
 def _variable_dendrogram(stored: Stored, view: TreeView) -> str:
-    tree = variables.variable_dendrogram(_skimmed(stored, _OF_PAIRS), view.k, view.branches)
+    tree = variables.variable_dendrogram(_skimmed(stored, MATRICES), view.k, view.branches)
     return render("charts/dendrogram.svg", tree=tree)
 
 
 def _variable_report(stored: Stored, view: VariableView) -> str:
-    result = _skimmed(stored, _OF_PAIRS)
+    result = _skimmed(stored, MATRICES)
     tree = variables.variable_dendrogram(result, view.k, view.branches)
-    present = [name for name in variables.MATRIX_TITLES if result.get(name) is not None]
+    present = [name for name in variables.MATRIX_TITLES if (stored.folder / f"{name}.npy").exists()]
     name = view.matrix or present[0]
     if name not in present:
-        raise InputError("invalid_option", f"This result has no `{name}`. It has: {', '.join(present)}.")
-    matrix = _skimmed(stored, tuple(other for other in _OF_PAIRS if other != name))[name]
-    return variables.variable_report(result, tree, name, np.array(matrix, np.float64))
+        raise InputError("no_such_matrix", f"This result has no `{name}`. It has {', '.join(present)}.")
+    return variables.variable_report(result, tree, name, np.load(stored.folder / f"{name}.npy"))
 
 
 def _report(shows: str, make: Callable[[Stored, Any], str], view: type[StrictOptions] = StrictOptions) -> Download:

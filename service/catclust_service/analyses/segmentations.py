@@ -6,6 +6,7 @@ from pydantic import Field
 
 from catclust import segments
 from catclust.segments import Findings, SegmentModel, SegmentOptions
+from catclust_service.analyses import pictures
 from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run
 from catclust_service.analyses.placements import Placed, memberships_csv, placement_bytes, store_placement
 from catclust_service.analyses.results import TableResult, table_fields, to_json
@@ -49,6 +50,7 @@ ANALYSIS = Analysis(
     example={"k": 2, "profile_columns": ["holiday"]},
     warm_up=segments.warm_up,
     downloads=(
+        pictures.SEGMENTATION,
         Download(
             MODEL,
             "application/json",

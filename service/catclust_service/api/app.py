@@ -13,7 +13,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from catclust_service.analyses.registry import analyses, generators
-from catclust_service.api import about, datasets, errors, jobs
+from catclust_service.api import about, datasets, errors, jobs, page
 from catclust_service.api.analyses import routes_of
 from catclust_service.api.document import document
 from catclust_service.api.front import Front
@@ -52,6 +52,7 @@ def create_app() -> FastAPI:
         app.include_router(datasets.route_of(generator))
     app.include_router(datasets.router)
     app.include_router(jobs.router)
+    app.include_router(page.router)
     app.openapi = cache(partial(document, app))  # type: ignore[method-assign]
     return app
 

@@ -63,7 +63,7 @@ def bubbles(points: Sequence[Point]) -> Bubbles:
     ]
     spots: dict[tuple[float, float], list[Point]] = {}
     for each in drawn:
-        spot = next((at for at in spots if math.dist(at, (each.x, each.y)) < _DOT), (each.x, each.y))
+        spot = next((at for at in spots if math.dist(at, (each.x, each.y)) < 1.5 * _DOT), (each.x, each.y))
         spots.setdefault(spot, []).append(each.point)
     taken: list[Box] = [(at - _DOT, up - _DOT, at + _DOT, up + _DOT) for at, up in spots]
     frame = (x.start, y.end, x.end, y.start)

@@ -93,7 +93,7 @@ def dendrogram(
     labels = [fitted(name, _LABEL_ROOM) for name in names]
     bands_x = round(WIDTH - width_of(f"{k}{_band_label(n, n, unit)}") - 24)
     right = round(bands_x - max(map(width_of, labels)) - 16)
-    axis = axis_over([0, *(_height(tree, node) for node in (2 * n - 2, *opened))], right, _LEFT)
+    axis = axis_over([0, *(_height(tree, node) for node in (2 * n - 2, *opened))], right, _LEFT, ticks=8)
 
     branches, places, top = [], {}, float(_TOP)
     for node, name, label in zip(tips, names, labels, strict=True):

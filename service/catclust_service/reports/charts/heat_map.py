@@ -73,7 +73,7 @@ def heat_map(
         level = int(levels[row, column])
         cells[colours[level]].append((column, row))
         if cell >= _LEAST_FOR_VALUES:
-            values.append((column, row, float(shown[row, column]), abs(level) > 0.68 * _SHADES))
+            values.append((column, row, float(shown[row, column]), abs(level) > 0.6 * _SHADES))
     blocks, passed = [], 0
     for cluster, run in groupby(clusters):
         size = len(list(run))

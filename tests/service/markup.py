@@ -13,7 +13,13 @@ HOSTILE = [
     "' onmouseover='alert(1)",
     "{{ 7 * 7 }} &amp; ]]> <!-- `x",
 ]
-AWKWARD = ["bell\x07 esc\x1b end\uffff", "\u202egnp.exe", "満足度はどのくらいですか" * 9, "ما هو رأيك؟", "W" * 3000]
+AWKWARD = [
+    "bell\x07 esc\x1b end\uffff",
+    "\u202egnp.exe",
+    "満足度はどのくらいですか" * 9,
+    "ما هو رأيك؟",
+    "W" * 3000,
+]
 
 
 def two_camps(texts, rows=60):
@@ -22,7 +28,10 @@ def two_camps(texts, rows=60):
     cells = [
         [
             f"{texts[row % len(texts)][:60]} {row}",
-            *(texts[(place + row % 2 + (row % 11 == place)) % len(texts)][:60] for place in range(len(texts))),
+            *(
+                texts[(place + row % 2 + (row % 11 == place)) % len(texts)][:60]
+                for place in range(len(texts))
+            ),
         ]
         for row in range(rows)
     ]

@@ -32,7 +32,9 @@ def tied_tree(n):
 
 def chain(n):
     steps = np.arange(n - 1.0)
-    return Tree(np.column_stack([np.where(steps, n + steps - 1, 0), steps + 1, steps + 1, steps + 2]), np.arange(n))
+    return Tree(
+        np.column_stack([np.where(steps, n + steps - 1, 0), steps + 1, steps + 1, steps + 2]), np.arange(n)
+    )
 
 
 def drawn(tree, k, branches=None):
@@ -122,7 +124,8 @@ def test_a_heat_map_shades_by_sign_and_leaves_out_what_is_unknown():
     matrix = np.array([[1, 0.8, -0.4], [0.8, 1, np.nan], [-0.4, np.nan, 1]])
     found = heat_map(matrix, "abc", [2, 2, 1])
     assert found.cells == {shade(1): [(1, 0), (0, 1)], shade(-0.5): [(2, 0), (0, 2)]}
-    assert (found.low, found.high, found.blocks) == (-0.4, 0.8, [(2, 0, 2), (1, 2, 1)])
+    assert (found.low, found.high) == pytest.approx((-0.4, 0.8))
+    assert found.blocks == [(2, 0, 2), (1, 2, 1)]
 
 
 def test_a_large_heat_map_is_averaged_in_blocks():
@@ -137,7 +140,12 @@ def test_a_large_heat_map_is_averaged_in_blocks():
 
 
 def test_crowded_bubbles_are_all_named_and_no_label_covers_another():
-    places = [(0, 17), (1, 1), *[(0.5, 8)] * 6, *np.random.default_rng(0).normal((0.5, 8), (0.02, 0.6), (13, 2))]
+    places = [
+        (0, 17),
+        (1, 1),
+        *[(0.5, 8)] * 6,
+        *np.random.default_rng(0).normal((0.5, 8), (0.02, 0.6), (13, 2)),
+    ]
     chart = bubbles([Point(f"measure{n}", "#000", x, y, n) for n, (x, y) in enumerate(places)])
     boxes = [
         (label.left, label.top + 14 * row, width_of(", ".join(point.name for point in line)), len(line))

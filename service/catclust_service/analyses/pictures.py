@@ -48,7 +48,8 @@ def _row_tree(stored: Stored, result: dict[str, Any], view: TreeView) -> Dendrog
     _, ids = id_column(stored.folder, table.n_rows)
 
     def name_of(row: int) -> str:
-        return id if isinstance(id := ids[row], str) and id else f"row {row + 1}"
+        own = ids[row]
+        return own if isinstance(own, str) and own else f"row {row + 1}"
 
     return dendrogram(tree, k, name_of, "row", view.branches)
 
@@ -77,13 +78,19 @@ def _variable_report(stored: Stored, view: VariableView) -> str:
     return variables.variable_report(result, tree, name, np.load(stored.folder / f"{name}.npy"))
 
 
-def _report(shows: str, make: Callable[[Stored, Any], str], view: type[StrictOptions] = StrictOptions) -> Download:
-    description = f"Download the report\n\nOne printable page that needs no script and no other file: {shows}."
+def _report(
+    shows: str, make: Callable[[Stored, Any], str], view: type[StrictOptions] = StrictOptions
+) -> Download:
+    description = (
+        f"Download the report\n\nOne printable page that needs no script and no other file: {shows}."
+    )
     return Download("report.html", "text/html", description, make, view)
 
 
 def _dendrogram(make: Callable[[Stored, TreeView], str]) -> Download:
-    description = "Draw the tree\n\nColoured by a cut. The branches of a large tree are collapsed into wedges."
+    description = (
+        "Draw the tree\n\nColoured by a cut. The branches of a large tree are collapsed into wedges."
+    )
     return Download("dendrogram.svg", "image/svg+xml", description, make, TreeView)
 
 

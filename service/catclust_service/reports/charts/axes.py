@@ -32,7 +32,13 @@ class Axis:
 
 
 def axis_over(
-    values: Iterable[float], start: float, end: float, *, ticks: int = 5, margin: float = 0.0, least_step: float = 0.0
+    values: Iterable[float],
+    start: float,
+    end: float,
+    *,
+    ticks: int = 5,
+    margin: float = 0.0,
+    least_step: float = 0.0,
 ) -> Axis:
     """An axis that holds the values, and a share of their range to spare at each end."""
     known = list(values) or [0.0]

@@ -99,7 +99,9 @@ def dendrogram(
     for node, name, label in zip(tips, names, labels, strict=True):
         size = _size(tree, node)
         bottom = round(top + _LINE + _SHARED_HEIGHT * (size - 1) / n, 1)
-        branch = Branch(axis.at(_height(tree, node)), top, bottom, size, cluster_of[node], label, shortened(name))
+        branch = Branch(
+            axis.at(_height(tree, node)), top, bottom, size, cluster_of[node], label, shortened(name)
+        )
         branches.append(branch)
         places[node], top = (branch.x, branch.y), bottom
 

@@ -80,7 +80,9 @@ def heat_map(
         blocks.append((cluster, round(passed * across / n, 2), round(size * across / n, 2)))
         passed += size
     low, high, legend = white + reach * lowest / _SHADES, white + reach, list(colours.values())
-    return HeatMap(left, top, cell, across, across < n, rows, columns, cells, values, blocks, low, high, legend)
+    return HeatMap(
+        left, top, cell, across, across < n, rows, columns, cells, values, blocks, low, high, legend
+    )
 
 
 def _labels(names: Sequence[str]) -> tuple[list[tuple[str, str]], list[str]]:

@@ -27,13 +27,16 @@ class Profile:
     answers: list[tuple[Answer, ...]]
     """For each answer, its entry in every segment."""
     answers_left_out: int
-    answered: float
-    answered_by_segment: list[float]
+    skip_codes: list[str]
+    skipped: list[float]
+    """The share who gave one of those codes: of all respondents, then of each segment."""
+    answered: list[float]
+    """In the same order."""
 
     @property
     def number_groups(self) -> list[range]:
         """The segments of each table: as few tables as fit the page, of about equal width."""
-        k = len(self.answered_by_segment)
+        k = len(self.answered) - 1
         across = math.ceil(k / math.ceil(k / _SEGMENTS_ACROSS))
         return [range(first, min(first + across, k + 1)) for first in range(1, k + 1, across)]
 
@@ -65,6 +68,9 @@ def segmentation_report(result: dict[str, Any]) -> str:
 def _profile(question: dict[str, Any], answers: list[tuple[Answer, ...]]) -> Profile:
     wording, short = question["label"] or question["column"], question["short_label"]
     brief = wording if len(wording) <= _LONGEST_BRIEF else short
+    skips = [entries for entries in answers if entries[0]["skip"]]
+    answers = [entries for entries in answers if not entries[0]["skip"]]
+    skipped = [sum(entry["share"] or 0 for entry in own) for own in zip(*skips, strict=True)]
     # An answer that fills a small segment matters, however rare it is overall.
     peaks = [max(entry["share"] or 0 for entry in entries) for entries in answers]
     kept = sorted(sorted(range(len(answers)), key=lambda place: -peaks[place])[:_MOST_ANSWERS])
@@ -75,6 +81,7 @@ def _profile(question: dict[str, Any], answers: list[tuple[Answer, ...]]) -> Pro
         multi_select=question["multi_select"],
         answers=[answers[place] for place in kept],
         answers_left_out=len(answers) - len(kept),
-        answered=question["answered"],
-        answered_by_segment=question["answered_by_segment"],
+        skip_codes=[entries[0]["answer"] for entries in skips],
+        skipped=[sum(entries[0]["overall_share"] for entries in skips), *skipped],
+        answered=[question["answered"], *question["answered_by_segment"]],
     )

@@ -10,7 +10,7 @@ from catclust_service.reports.charts.line import line
 from catclust_service.reports.rendering import render
 
 Answer = dict[str, Any]
-_LEADING_QUESTIONS, _MOST_ANSWERS, _SEGMENTS_ACROSS, _LONGEST_BRIEF = 6, 25, 7, 70
+_LEADING_QUESTIONS, _MOST_ANSWERS, _SEGMENTS_ACROSS = 6, 25, 7
 _MOST_CELLS = 12_000
 """Of the profile tables together, which keeps a report near 2 MB and quick to open."""
 
@@ -19,10 +19,10 @@ _MOST_CELLS = 12_000
 class Profile:
     """One question by the segments."""
 
-    wording: str
-    brief: str
-    name: str | None
-    """The column's name, where the wording is not that."""
+    title: str
+    """The wording, or for an item of a grid, the item."""
+    context: str
+    """The wording of the grid, or else the column's name where that is not the title."""
     multi_select: bool
     answers: list[tuple[Answer, ...]]
     """For each answer, its entry in every segment."""
@@ -66,8 +66,12 @@ def segmentation_report(result: dict[str, Any]) -> str:
 
 
 def _profile(question: dict[str, Any], answers: list[tuple[Answer, ...]]) -> Profile:
-    wording, short = question["label"] or question["column"], question["short_label"]
-    brief = wording if len(wording) <= _LONGEST_BRIEF else short
+    wording = question["label"] or question["column"]
+    grid, _, item = wording.rpartition(" [")
+    if grid and item.endswith("]") and " " in grid:
+        title, context = item[:-1], grid
+    else:
+        title, context = wording, question["column"] if wording != question["column"] else ""
     skips = [entries for entries in answers if entries[0]["skip"]]
     answers = [entries for entries in answers if not entries[0]["skip"]]
     skipped = [sum(entry["share"] or 0 for entry in own) for own in zip(*skips, strict=True)]
@@ -75,9 +79,8 @@ def _profile(question: dict[str, Any], answers: list[tuple[Answer, ...]]) -> Pro
     peaks = [max(entry["share"] or 0 for entry in entries) for entries in answers]
     kept = sorted(sorted(range(len(answers)), key=lambda place: -peaks[place])[:_MOST_ANSWERS])
     return Profile(
-        wording=wording,
-        brief=brief if brief.endswith(("?", ":")) else f"{brief}:",
-        name=question["column"] if wording != question["column"] else None,
+        title=title,
+        context=context,
         multi_select=question["multi_select"],
         answers=[answers[place] for place in kept],
         answers_left_out=len(answers) - len(kept),

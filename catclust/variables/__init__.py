@@ -23,6 +23,7 @@ __all__ = [
 
 
 def warm_up() -> None:
-    """Compile every kernel: a small table with two 0/1 columns and two text questions reaches them all."""
-    rows = [[a, b, "pqr"[c], "uvw"[d]] for a, b, c, d in np.ndindex(2, 2, 3, 3)]
-    cluster_variables({"columns": ["a", "b", "c", "d"], "rows": rows})
+    """Compile every kernel, for text questions of one byte an answer and of two."""
+    for n_answers in (3, 300):
+        rows = [[a, b, f"answer {c}"] for a, b, c in np.ndindex(2, 2, n_answers)]
+        cluster_variables({"columns": ["a", "b", "c"], "rows": rows})

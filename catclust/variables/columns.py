@@ -28,8 +28,9 @@ class Column:
     question: Question
     kind: Literal["score", "text", "tick"]
     cells: NDArray[Any]
-    """Numbers, or codes into `values`, or for a text question answers from 1 with 0 for missing."""
+    """Numbers, or codes into `values`."""
     values: Floats | None = None
+    """Numbers or, for a text question, answers from 1 with 0 for a missing one."""
     words: list[str] = field(default_factory=list)
     """The words in a column of mostly numbers."""
 
@@ -104,11 +105,16 @@ def _answers(question: Question, words: list[str]) -> list[Column] | ExcludedCol
         return [_scored(question, variable, codes, variable.positions.copy())]
     if len(variable.categories) > MOST_CATEGORIES + (variable.blank is not None):
         return too_many
-    from_one = np.arange(1, len(variable.categories) + 1, dtype=np.min_scalar_type(len(variable.categories)))
+    from_one = np.arange(1.0, len(variable.categories) + 1)
     if variable.blank is not None:
         from_one[variable.blank] = 0
     blame = words if words and _n_numbers(question, words) > len(words) else []
-    return [Column(question.name, question, "text", recode(codes, from_one), words=blame)]
+    if not question.spread:
+        # Pointing at the dataset's own codes saves a copy of the table.
+        by_text = np.zeros(len(question.cells.texts), codes.dtype)
+        by_text[question.cells.codes] = codes
+        codes, from_one = question.cells.codes, from_one[by_text]
+    return [Column(question.name, question, "text", codes, from_one, blame)]
 
 
 def _blank_means_unticked(variable: Variable, codes: Codes) -> bool:

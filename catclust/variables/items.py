@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from catclust.compiling import kernel
 from catclust.table import Floats, Integers
-from catclust.variables.scores import Scores, shuffle_answers
+from catclust.variables.scores import Scores, row_blocks, shuffle_answers
 from catclust.variables.summary import Summary
 
-TextCodes = NDArray[np.uint16]
+TextCodes = NDArray[np.uint8 | np.uint16]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +44,14 @@ class Items:
         widths = self.texts.max(axis=0).astype(np.int64) + 1
         return np.concatenate([[0], np.cumsum(widths)])
 
-    @property
-    def text_answers(self) -> Integers:
-        return np.asarray(np.count_nonzero(self.texts, axis=0))
-
-    @property
-    def text_varies(self) -> NDArray[np.bool_]:
-        """Which text questions have two different answers."""
-        highest = self.texts.max(axis=0, initial=0)
-        return np.asarray(self.texts.min(axis=0, initial=2**16 - 1, where=self.texts > 0) < highest)
+    def describe_texts(self) -> tuple[Integers, NDArray[np.bool_]]:
+        """How many rows answer each text question, and whether any two of those differ."""
+        p, highest = self.texts.shape[1], self.texts.max(axis=0, initial=0)
+        answers, at_highest = np.zeros((2, p), np.int64)
+        for rows in row_blocks(self.n_rows, p) if p else ():
+            answers += np.count_nonzero(self.texts[rows], axis=0)
+            at_highest += np.count_nonzero(self.texts[rows] == highest, axis=0)
+        return answers, at_highest < answers
 
     @cached_property
     def root_scales(self) -> Floats:

@@ -44,7 +44,7 @@ def items_of_array(array: NDArray[Any], keep_codes: bool) -> PreparedItems | Non
     summary = summarize(scores, n_rows)
     if ((summary.low == 1) & (summary.high == 1) & (summary.answers < n_rows)).any():
         return None
-    items = Items(names, np.zeros(p, np.bool_), scores, summary, np.zeros((n_rows, 0), np.uint16))
+    items = Items(names, np.zeros(p, np.bool_), scores, summary, np.zeros((n_rows, 0), np.uint8))
     items, excluded = _usable(items, (), names if keep_codes else ())
     return PreparedItems(items, list(items.names), excluded, [])
 
@@ -91,10 +91,14 @@ def _keeps_its_codes(column: Column) -> bool:
 def _gathered(columns: Sequence[Column], n_rows: int, weights: Floats | None) -> Items:
     numeric = [column for column in columns if column.kind != "text"]
     scores = ColumnScores(tuple(each.cells for each in numeric), tuple(each.values for each in numeric))
-    answers = [column.cells for column in columns if column.kind == "text"]
-    texts = np.empty((n_rows, len(answers)), np.uint16)
+    answers = [
+        (each.cells, each.values) for each in columns if each.kind == "text" and each.values is not None
+    ]
+    dtype = np.min_scalar_type(int(max((values.max() for _, values in answers), default=0)))
+    answers = [(cells, values.astype(dtype)) for cells, values in answers]
+    texts = np.empty((n_rows, len(answers)), dtype)
     for rows in row_blocks(n_rows, len(answers)) if answers else ():
-        texts[rows] = np.array([cells[rows] for cells in answers]).T
+        texts[rows] = np.array([values.take(cells[rows]) for cells, values in answers]).T
     if weights is not None:
         # Equal weights are no weights, and so keep the exact p-values.
         weights = weights / weights.max(initial=0.0)
@@ -123,7 +127,7 @@ def _usable(
 
     answers, varies = np.empty(len(items.names), np.int64), np.empty(len(items.names), np.bool_)
     answers[~items.is_text], varies[~items.is_text] = summary.answers, summary.low < summary.high
-    answers[items.is_text], varies[items.is_text] = items.text_answers, items.text_varies
+    answers[items.is_text], varies[items.is_text] = items.describe_texts()
     usable = varies & (answers >= FEWEST_ROWS)
     unusable = [ExcludedColumn(items.names[j], _why_unusable(answers[j])) for j in np.flatnonzero(~usable)]
     if usable.sum() < 2:

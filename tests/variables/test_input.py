@@ -211,7 +211,7 @@ def test_words_among_numbers_get_a_notice():
         (np.full((5, 3), np.nan), {}, "too_few_variables"),
         (table(a=[1, 2, 3, None, None, None], b=[None, None, None, 1, 2, 3]), {}, "too_few_rows"),
         (table(a=A, b=B, w=C - 2), {"weight_column": "w"}, "invalid_weights"),
-        (table(a=A, b=B, w=with_cell(C, "NaN")), {"weight_column": "w"}, "not_finite"),
+        (table(a=A, b=B, w=with_cell(C, "NaN")), {"weight_column": "w"}, "invalid_weights"),
         (table(a=A, b=B), {"weight_column": "w"}, "unknown_column"),
         (table(a=A, b=B), {"k": 3}, "invalid_k"),
         (table(a=A, b=B), {"k": 0}, "invalid_option"),

@@ -93,13 +93,17 @@ function showColumns({ n_rows, columns }) {
     row.querySelector("bdi").textContent = column.name;
     row.querySelector(".note").textContent = column.role.replaceAll("_", " ");
     use.dataset.column = use.ariaLabel = column.name;
-    if (!column.used) use.options[0].text = "Automatic";
+    if (!column.used) use.options[0].text = "Not analysed";
     use.value = presetUses.get(column.name) ?? "";
     return row;
   });
   byId("column-rows").replaceChildren(...rows);
   const shape = `${n_rows.toLocaleString("en")} rows, ${columns.length.toLocaleString("en")} columns`;
-  byId("shape").textContent = `${shape}: choose a weight, or columns to leave out`;
+  const weight = columns.find((column) => column.role === "weight");
+  byId("shape").textContent = weight
+    ? `${shape}. To weight by “${weight.name}”, choose that use for it`
+    : `${shape}. Choose a weight, or columns to leave out`;
+  byId("columns").open = Boolean(weight);
   byId("columns").hidden = false;
 }
 

@@ -36,4 +36,4 @@ def test_an_old_store_gives_its_results_and_finishes_its_jobs(store, tmp_path):
         assert np.allclose(
             client.post("/v1/clusterings", json=expected["request"]).json()["tree"], expected["tree"]
         )
-        assert server.result(expected["queued"])["cuts"][0]["k"] == 2
+        assert server.result(expected["queued"])["k"] == 2

@@ -36,13 +36,15 @@ def fill(server):
     clustering = server.result(server.submit("/v1/clusterings", json=body))
     urls += [f"/v1/clusterings/{clustering['id']}{below}" for below in ("", "/cuts/4", "/memberships.csv")]
 
-    # Two slow jobs keep a third waiting, for as long as it takes to stop the server.
+    # A slow job keeps the others waiting for as long as it takes to stop the server.
     slow = [server.submit("/v1/clusterings", content=noise(200_000, 12)) for _ in range(2)]
     server.job_when(slow[0], "running")
-    queued = server.submit("/v1/clusterings?k=2&criteria=dunn", content=noise(20_000, 2))
+    halves = {"memberships": [1, 2] * 10_000, "criteria": ["dunn"]}
+    queued = server.submit("/v1/evaluations", json=halves | {"data": [{"a": "x"}, {"a": "y"}] * 10_000})
     client.post(f"/v1/jobs/{slow[1]}/cancel")
     urls.append(f"/v1/jobs/{slow[1]}")
     replies = {url: client.get(url).raise_for_status().text for url in urls}
+    assert server.job(queued)["state"] == "queued"
     expected = {"replies": replies, "downloads": downloads, "queued": queued, "request": body}
     return expected | {"tree": clustering["tree"]}, slow[0]
 

@@ -71,7 +71,7 @@ def plan(request: Request[ClusteringOptions]) -> Plan:
         }
 
     seconds = pass_seconds(table, options.measure) * (2 if options.criteria else 1)
-    return Plan(run, memory + table.codes.nbytes + 24 * table.n_rows, seconds)
+    return Plan(run, memory, seconds)
 
 
 def _cut_fields(cut: clustering.Cut) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def plan(request: Request[DistanceOptions]) -> Plan:
 
     return Plan(
         run,
-        memory + table.codes.nbytes,
+        memory,
         seconds=count * (1e-7 if in_json else 3e-8) + count * 2e-10 * len(table.variables),
     )
 

@@ -36,7 +36,7 @@ def plan(request: Request[EvaluationOptions]) -> Plan:
         found = clustering.evaluate(table, **options.for_library())
         return table_fields(table) | {"notices": found.notices, "k": found.k, "criteria": found.criteria}
 
-    return Plan(run, memory + table.codes.nbytes, pass_seconds(table) if options.criteria else 0)
+    return Plan(run, memory, pass_seconds(table) if options.criteria else 0)
 
 
 ANALYSIS = Analysis(

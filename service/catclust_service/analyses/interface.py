@@ -52,7 +52,7 @@ class Plan:
     """Gives the result's fields, as anything that orjson writes: NumPy arrays, dataclasses, pydantic
     models. `id` is added, and so is `options`, which an `options` entry here updates."""
     memory: int
-    """The most bytes held at once, beyond the dataset and a resting worker."""
+    """The most bytes that `run` holds at once, beyond the dataset and its encoded table."""
     seconds: float
     """Rough time on one core. Quick work runs within the request, with no queue and no cancelling."""
     chunks: int = 0

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from catclust.hierarchy import Tree
 from catclust.measures import distinct_rows
@@ -22,10 +24,17 @@ def save_tree(folder: Path, tree: Tree, table: Table, ks: Sequence[int] = ()) ->
     by_leaf = [tree.leaves, kinds.index, *([] if table.labels is None else [table.labels])]
     with (folder / TREE).open("wb") as file:
         file.write(orjson.dumps({"n_rows": table.n_rows, "ks": list(ks), "variables": variables}) + b"\n")
-        np.save(file, np.stack([tree.matrix[:, c] for c in (0, 1, 3)], dtype=np.int32, casting="unsafe"))
-        np.save(file, np.ascontiguousarray(tree.matrix[:, 2]))
-        np.save(file, np.array(by_leaf, np.int32))
-        np.save(file, table.codes[one_of_each])
+        _append(file, np.stack([tree.matrix[:, c] for c in (0, 1, 3)], dtype=np.int32, casting="unsafe"))
+        _append(file, tree.matrix[:, 2])
+        _append(file, np.array(by_leaf, np.int32))
+        _append(file, table.codes[one_of_each])
+
+
+def _append(file: BinaryIO, array: NDArray[Any]) -> None:
+    """As `np.save`, which takes three times as long because it reserves the disk blocks first."""
+    array = np.ascontiguousarray(array)
+    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+    file.write(array.data)
 
 
 def load_tree(folder: Path) -> tuple[Tree, Table, list[int]]:

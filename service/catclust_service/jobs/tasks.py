@@ -14,6 +14,7 @@ from catclust_service.analyses.registry import analyses
 from catclust_service.analyses.results import to_json, write_json
 from catclust_service.jobs.bodies import Body, Submission, open_body
 from catclust_service.jobs.dataset_tasks import TABLE
+from catclust_service.jobs.gauge import Gauge
 from catclust_service.jobs.options import request_model
 from catclust_service.jobs.webhook_targets import check_webhook
 from catclust_service.problems import Problem, not_found, size_text
@@ -61,7 +62,7 @@ def accept(order: Order) -> Receipt | str:
 
     Returns an id instead when the request names a dataset that the caller has yet to look up.
     """
-    analysis, model = analyses()[order.kind], request_model(order.kind)
+    analysis, model, gauge = analyses()[order.kind], request_model(order.kind), Gauge()
     submission = open_body(order.body, model, analysis.takes_table)
     options: Any = checked(model, submission.options)
     if options.webhook_url is not None:
@@ -78,7 +79,8 @@ def accept(order: Order) -> Receipt | str:
         raise Problem("invalid_multipart", "This analysis takes no file.")
 
     plan = _plan(analysis, options, dataset, order.parent)
-    needed = int(plan.memory) + _bytes_held(dataset)
+    held = _bytes_held(dataset)
+    needed = int(plan.memory) + 2 * held  # The dataset, and its encoded copy.
     memory = order.resting_memory + needed
     if memory > order.most_memory:
         raise Problem(
@@ -87,6 +89,8 @@ def accept(order: Order) -> Receipt | str:
             f"the limit is {size_text(order.most_memory)} (CATCLUST_MAX_JOB_MEMORY).",
         )
     at_once = not plan.chunks and plan.seconds <= QUICK_SECONDS and needed < order.memory_at_hand
+    growth = int(plan.memory) + (0 if at_once else held)  # A queued job loads the dataset again.
+    memory = min(gauge.expected_peak(growth, order.resting_memory), order.most_memory)
     folder = order.files.output(order.id, 0) if at_once else order.files.job_input(order.id)
     folder.mkdir(parents=True)
     result = None

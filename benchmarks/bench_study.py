@@ -21,7 +21,7 @@ def whole_experiment() -> None:
     def plain_loop() -> None:
         for data_type in DATA_TYPES:
             tables = (generate(data_type=data_type, replication=r + 1) for r in range(REPLICATIONS))
-            plain[data_type] = np.mean([one_table(table, PAPER_MEASURES) for table in tables], axis=0)
+            plain[data_type] = np.stack([one_table(table, PAPER_MEASURES) for table in tables], axis=1)
 
     def library() -> None:
         for data_type in DATA_TYPES:
@@ -40,10 +40,11 @@ def whole_experiment() -> None:
     print_header("600 tables by 17 measures", "Seconds", "Times as fast")
     for name, taken in seconds.items():
         print_row(name, f"{taken:.1f}", f"{seconds['NumPy and SciPy'] / taken:.1f}")
-    print_header("Largest gap from the plain loop", "Mean rank", "Mean ARI")
+    print_header("Against the plain loop", "Largest gap in mean ARI", "Measures equal on 95% of tables")
     for data_type, cases in ours.items():
-        rank, ari = np.abs(plain[data_type] - [cases.ranks.mean(axis=0), cases.ari.mean(axis=0)]).max(axis=1)
-        print_row(data_type, f"{rank:.2f}", f"{ari:.3f}")
+        gaps = plain[data_type][1] - cases.ari
+        equal = ((np.abs(gaps) < 1e-9).mean(axis=0) >= 0.95).sum()
+        print_row(data_type, f"{np.abs(gaps.mean(axis=0)).max():.3f}", equal)
 
 
 def one_comparison(name: str, source: object, **options: object) -> None:

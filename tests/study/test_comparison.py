@@ -102,7 +102,7 @@ def test_weights_and_coding_reach_the_trees():
 
 
 def test_threads_and_row_order_do_not_change_the_result():
-    values = generate(rows=700).values
+    values = generate(rows=1000).values
     heard = []
     with catclust.running(threads=2):
         expected = compare(values).ranking

@@ -19,8 +19,10 @@ def test_the_plain_loop_has_the_same_distances(data_type):
     assert dummies.sum() == made.values.size
 
 
-def test_ranks_and_ari_are_the_plain_loops_where_no_distances_tie():
-    design, measures = {"variables": 30, "rows": [60, 120], "separation": 0.8}, ["lin", "iof", "of", "lin1"]
+@pytest.mark.parametrize("data_type", ["nominal", "binary"])
+def test_ranks_and_ari_are_the_plain_loops_where_no_distances_tie(data_type):
+    design = {"data_type": data_type, "variables": 30, "rows": [60, 120], "separation": 0.8}
+    measures = ["lin", "iof", "of", "lin1", "goodall3", "ve"]
     found = experiment(replications=8, measures=measures, **design).cases
     plain = [plain_study.one_table(generate(replication=r, **design), measures) for r in range(1, 9)]
     assert found.ranks.tolist() == [ranks.tolist() for ranks, _ in plain]
@@ -43,12 +45,12 @@ def test_each_table_is_scored_as_its_comparison_is(data_type):
 
 def test_the_result_depends_on_the_seed_alone():
     with catclust.running(threads=2):
-        expected = experiment(replications=7, rows=600, seed=4)
-    plan = ExperimentPlan(ExperimentOptions(replications=7, rows=600, seed=4))
+        expected = experiment(replications=7, rows=900, seed=4)
+    plan = ExperimentPlan(ExperimentOptions(replications=7, rows=900, seed=4))
     with catclust.running(threads=1):
         chunks = [json.loads(json.dumps(plan.run_tables(part))) for part in ([7, 3], [2], [1, 4, 5, 6])]
     assert plan.gather(chunks).ranking == expected.ranking
-    assert experiment(replications=7, rows=600, seed=5).ranking != expected.ranking
+    assert experiment(replications=7, rows=900, seed=5).ranking != expected.ranking
     with pytest.raises(ValueError, match="each table of the experiment once"):
         plan.gather([*chunks[:2], chunks[1]])
 

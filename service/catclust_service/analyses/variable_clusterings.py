@@ -10,6 +10,7 @@ from catclust import variables
 from catclust.errors import InputError
 from catclust.hierarchy import Tree
 from catclust.variables import MATRICES, Level, PermutationTest, VariableOptions
+from catclust_service.analyses import pictures
 from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run, Stored, StrictOptions
 from catclust_service.analyses.results import ResultPart, TableResult, to_json
 from catclust_service.analyses.spreadsheets import write_csv
@@ -132,6 +133,7 @@ ANALYSIS = Analysis(
     example={"linkage": "avl", "k": [2, 3]},
     warm_up=variables.warm_up,
     downloads=(
+        *pictures.VARIABLE_CLUSTERING,
         Download(
             "cuts/{k}",
             "application/json",

@@ -43,9 +43,9 @@ def _skimmed(stored: Stored, without: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _row_tree(stored: Stored, result: dict[str, Any], view: TreeView) -> Dendrogram:
-    tree, table = load_tree(stored.folder)
+    tree, table, _ = load_tree(stored.folder)
     k = clustering.best_cut(result) if view.k is None else checked_ks(view.k, result["distinct_rows"])[0]
-    _, ids = id_column(stored.folder, table.n_rows)
+    ids = id_column(stored.folder, table.n_rows)[1]
 
     def name_of(row: int) -> str:
         own = ids[row]

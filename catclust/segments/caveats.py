@@ -36,13 +36,13 @@ def caveats(survey: Survey, findings: Findings, answered: Floats) -> Iterator[No
             f"{findings.tree_rows:,} respondents; {rest} all {n:,}.",
         )
     if n < len(answered):
-        message = f"{len(answered) - n:,} rows hold only codes for a skip, and have no segment."
+        message = f"{len(answered) - n:,} rows have no usable answer, and no segment."
         yield Notice("rows_without_answers", message)
     if findings.n_careless:
         yield Notice(
             "careless_respondents",
             f"{findings.n_careless:,} of {n:,} respondents fit no segment better than random answers would. "
-            "They are flagged in `careless`, did not shape the segments, and are counted in their nearest.",
+            "They are flagged in `careless`, and counted in their nearest segment.",
         )
     if k == 1:
         return

@@ -10,12 +10,18 @@ def segmentation_memory(survey: Survey) -> int:
     """The bytes that a survey and its segmentation hold at their peak."""
     k = survey.options.k or survey.options.max_k
     n_variables, n_answers = len(survey.table.variables), len(survey.respondents.answers)
-    leaves = min(len(survey.respondents), TREE_ROWS)
-    trees = thread_count() * (4 * leaves**2 + 40 * leaves * n_variables + 2_000 * n_answers)
+    distinct, per_row = len(survey.respondents), 2 * n_variables + 8 * k + 40
+    leaves = min(distinct, TREE_ROWS)
+    # The engine merges without a matrix until about this many cells are left.
+    cells = min(leaves**2, max(2_000**2, 81 * leaves * (n_variables + 4)))
+    trees = thread_count() * (4 * cells + leaves * (24 * n_variables + 1_000) + 3_000 * n_answers)
     if survey.profiles is not None:
-        n_variables += len(survey.profiles.variables)
+        per_row += 6 * len(survey.profiles.variables) + 40
         n_answers += int(survey.profiles.n_categories.sum())
-    return trees + survey.table.n_rows * (16 * n_variables + 26 * k + 150) + 2_000 * n_answers * k
+    if survey.ids is not None:
+        per_row += 80
+    rows = survey.table.n_rows * per_row + distinct * (10 * n_variables + 12 * k + 40)
+    return trees + rows + 1_500 * n_answers * k
 
 
 def segmentation_seconds(survey: Survey) -> float:
@@ -25,15 +31,16 @@ def segmentation_seconds(survey: Survey) -> float:
     leaves = min(len(survey.respondents), TREE_ROWS)
 
     def steps(count: int, rows: int) -> float:
-        return count * (4e-5 + 1e-9 * (k + 2) * (rows * (n_variables + 15) + 20 * n_answers))
+        return count * (4e-5 + 4e-10 * (k + 2) * (rows * (n_variables + 15) + 20 * n_answers))
 
     tree = leaves**2 * (1.5e-9 + 3e-11 * n_variables)
     repeats = options.resamples + (0 if options.k else 6)
     fits = (1 if options.k else k) + repeats
     profiles = 5e-6 * k * (n_answers + (int(survey.profiles.n_categories.sum()) if survey.profiles else 0))
-    return tree * (1 + repeats) + steps(60 * fits, leaves) + steps(30, survey.table.n_rows) + profiles
+    return tree * (1 + repeats) + steps(60 * fits, leaves) + steps(30, len(survey.respondents)) + profiles + 2e-7 * survey.table.n_rows
 
 
 def assignment_memory(model: dict[str, Any], n_rows: int) -> int:
     """The bytes that `assign` needs beyond the rows themselves."""
-    return n_rows * (24 * len(model["variables"]) + 8 * len(model["segments"]) + 120)
+    ids = 80 if model["id_column"] else 0
+    return n_rows * (12 * len(model["variables"]) + 8 * len(model["segments"]) + 40 + ids)

@@ -10,13 +10,15 @@ from catclust.table import Integers
 
 _TRIAL_STEPS = 20
 _MOST_STEPS = 100
+# In nats a respondent. A fit that is only compared with others can stop sooner than one that is reported.
+_ROUGH, _FINE = 2e-4, 1e-5
 
 
 def from_cut(respondents: Respondents, groups: Integers, smoothing: float = SMOOTHING) -> Mixture:
     return estimate(respondents, tallies_of(respondents, groups, int(groups.max()) + 1), smoothing)
 
 
-def refined(respondents: Respondents, branches: Branches, k: int) -> Fit:
+def refined(respondents: Respondents, branches: Branches, k: int, tolerance: float = _FINE) -> Fit:
     """EM from the cut into k or, if that ends clearly likelier, from a finer cut merged down to k.
 
     The second mends a tree that spent a branch on the careless, or that joined two small groups.
@@ -25,11 +27,11 @@ def refined(respondents: Respondents, branches: Branches, k: int) -> Fit:
     if 1 < k < len(branches.leaves):
         finer = improve(respondents, from_cut(respondents, branches.cut(2 * k + 2)), 4)
         starts.append(estimate(respondents, merged(respondents.answers, finer.tallies, k)))
-    trials = [improve(respondents, start, _TRIAL_STEPS) for start in starts]
+    trials = [improve(respondents, start, _TRIAL_STEPS, _ROUGH) for start in starts]
     # Fitting noise gains half a nat a parameter, so a smaller lead is no reason to leave the tree.
     margin = respondents.answers.variable_weights @ np.maximum(respondents.answers.n_counted - 1, 0) / 2
     best = trials[-1] if trials[-1].log_likelihood > trials[0].log_likelihood + margin else trials[0]
-    return improve(respondents, best.mixture, _MOST_STEPS)
+    return improve(respondents, best.mixture, _MOST_STEPS, tolerance)
 
 
 def with_every_segment_used(respondents: Respondents, branches: Branches, mixture: Mixture) -> Mixture:
@@ -45,8 +47,8 @@ def _n_used(respondents: Respondents, mixture: Mixture) -> int:
 
 
 def members(respondents: Respondents, branches: Branches, k: int, refine: bool) -> Integers:
-    """Each row's segment, from 0. Without refinement, only strays are placed by the model."""
+    """Each row's segment in a resample. Without refinement, only strays are placed by the model."""
     if refine:
-        return refined(respondents, branches, k).mixture.classify(respondents.slots).best
+        return refined(respondents, branches, k, _ROUGH).mixture.classify(respondents.slots).best
     groups = branches.cut(k)
     return np.where(groups < 0, from_cut(respondents, groups).classify(respondents.slots).best, groups)

@@ -64,7 +64,7 @@ def _compare(
 
     if options.k is not None:
         fits, trials = zip(*map(attempt, sorted({1, options.k})), strict=True)
-        return fits[-1], list(trials), f"{options.k} {'was' if options.k == 1 else 'were'} asked for."
+        return fits[-1], list(trials), f"The number of segments was set to {options.k}."
     with stage(0, 0.7):
         ks = range(1, min(options.max_k + _LOOK_AHEAD, len(sample)) + 1)
         fits, trials = zip(*in_parallel(attempt, ks), strict=True)

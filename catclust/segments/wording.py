@@ -8,6 +8,7 @@ from catclust.segments.crosstab import option_of
 from catclust.table import Variable
 
 _LONGEST_LABEL, _LONGEST_ANSWER = 48, 36
+_MOST_READ = 1_000
 _ITEM = re.compile(r"\[([^][]+)\]$")
 _NUMBERING = re.compile(r"^[A-Za-z]{0,2}\d+[a-z]?[.):]\s+")
 _INSTRUCTION = re.compile(r"\s*\([^()]*\)|\W*(?:please )?(?:select|check|tick|choose) all that apply.*", re.I)
@@ -40,7 +41,7 @@ def short_labels(variables: Sequence[Variable]) -> dict[str, str]:
 def _labels(variable: Variable) -> tuple[str, str, str]:
     """From the shortest to the surest."""
     column = variable.column
-    text = _NUMBERING.sub("", (variable.label if variable.label and " " not in column else column)[:2_000])
+    text = _NUMBERING.sub("", (variable.label or column)[:_MOST_READ])
     if item := _ITEM.search(text):
         own, stem = _clipped(item[1], _LONGEST_LABEL), _gist(text[: item.start()])
         return own, f"{_clipped(stem, _LONGEST_LABEL)}: {own}", column
@@ -76,7 +77,7 @@ def phrase(variable: Variable, codes: Sequence[int], label: str) -> str:
     first, last = variable.categories[codes[0]], variable.categories[codes[-1]]
     present = variable.present is not None and variable.present[codes[0]]
     if (option := option_of(variable)) is not None:
-        text = _clipped(_INSTRUCTION.sub("", option) or option, _LONGEST_ANSWER)
+        text = _clipped(_INSTRUCTION.sub("", option[:_MOST_READ]) or option, _LONGEST_ANSWER)
         text = text if present else f"not {text}"
         speaks = sum(map(str.isalpha, option)) > 2 and not re.match(r"\W*(none|other)", option, re.I)
         return text if speaks and len(label) > 24 else f"{label}: {text}"
@@ -91,4 +92,4 @@ def phrase(variable: Variable, codes: Sequence[int], label: str) -> str:
             re.search(r"\brank\b", variable.label or variable.column, re.I) and "rank" not in label.lower()
         )
         return f"{label} {'ranked' if is_rank else '='} {span}"
-    return f"{label}: {_clipped(_INSTRUCTION.sub('', first) or first, _LONGEST_ANSWER)}"
+    return f"{label}: {_clipped(_INSTRUCTION.sub('', first[:_MOST_READ]) or first, _LONGEST_ANSWER)}"

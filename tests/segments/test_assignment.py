@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,3 +100,10 @@ def test_bad_input_is_refused(model, change, options, code):
     with pytest.raises(InputError) as raised:
         assign(model | change, **{"data": RECORDS} | options)
     assert raised.value.code == code
+
+
+def test_a_model_of_the_first_version_still_places_rows():
+    stored = json.loads(Path(__file__).with_name("model_v1.json").read_text())
+    placed = assign(stored, b"travel,pets,income\nCar,dog,4100.5\nbicycle,cat;fish,\n,,1010\n")
+    assert placed.memberships.tolist() == [2, 1, 1]
+    assert placed.n_ignored.tolist() == [0, 1, 2]

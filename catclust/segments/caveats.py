@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from catclust.errors import listing
 from catclust.notices import Notice
 from catclust.segments.results import Findings
 from catclust.segments.survey import TREE_ROWS, Survey
@@ -53,15 +52,18 @@ def caveats(survey: Survey, findings: Findings, answered: Floats) -> Iterator[No
         )
         yield Notice("few_answers", message)
     if small := [each.number for each in findings.segments if each.effective_size < _SMALL_BASE]:
-        message = f"Segments with an effective size under {_SMALL_BASE} have rough shares: {listing(small)}."
+        message = f"The shares of {_named(small)} are rough: the effective size is under {_SMALL_BASE}."
         yield Notice("small_segments", message)
     if unstable := [each.segment for each in findings.stability if each.verdict == "unstable"]:
-        message = (
-            f"Some segments often did not come back when respondents were resampled: {listing(unstable)}."
-        )
+        message = f"When the respondents were resampled, {_named(unstable)} often did not come back."
         yield Notice("unstable_segments", message)
     yield Notice(
         "tests_describe_only",
         "The segments were made to differ on the clustered questions, so test values for those only "
         "describe. Those for `profile_columns` are real tests.",
     )
+
+
+def _named(numbers: list[int]) -> str:
+    *others, last = map(str, numbers)
+    return f"segments {', '.join(others)} and {last}" if others else f"segment {last}"

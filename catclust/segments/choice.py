@@ -115,23 +115,24 @@ def choose(trials: Sequence[Trial], most: int, n: float, is_stable: Callable[[in
     ):
         k = contenders.pop()
 
-    added = f"segment {k} adds {gain(k) / fit[k]:.0%} of the fit" if k > 2 else "two fit better than one"
+    step = f"the step from {k - 1} to {k} brings {gain(k) / fit[k]:.0%} of the fit"
+    added = step if k > 2 else "the split into 2 is well beyond chance"
     if k < largest:
         return k, (
-            f"Up to {largest} segments improve the fit, but more than {k} change too much from one sample "
-            "of the respondents to the next."
+            f"The fit alone would favour {largest} segments, but those change too much when the respondents "
+            f"are resampled, so there are {k}."
         )
     if ends_in_cliff(k):
         later = max((gain(more) for more in fit if more > k), default=0.0) / fit[k]
-        rest = f"no further one adds over {later:.0%}" if later >= 0.005 else "further ones add nothing"
+        rest = f"no later step over {later:.0%}" if later >= 0.005 else "more segments add nothing"
         return k, f"The answers fall into {k} natural groups: {added}, and {rest}."
     if peaks(k):
-        return k, f"{k} segments fit best: {added}, and further ones do not pay for their parameters."
+        return k, f"{k} segments fit best: {added}, and more would only fit noise."
     if k == most:
         return k, f"{k} is the most that was tried, and {added}. Raise `max_k` to try more."
     return k, (
         f"The fit improves gradually, so no one number is right. {k} is the most that stay useful: {added}, "
-        f"and any further one adds under {_USEFUL_GAIN:.0%}, leaves a segment under {_USEFUL_SHARE:.0%} "
+        f"and any later step brings under {_USEFUL_GAIN:.0%}, leaves a segment under {_USEFUL_SHARE:.0%} "
         "of respondents, or blurs the segments."
     )
 

@@ -37,7 +37,13 @@ def segmentation_seconds(survey: Survey) -> float:
     repeats = options.resamples + (0 if options.k else 6)
     fits = (1 if options.k else k) + repeats
     profiles = 5e-6 * k * (n_answers + (int(survey.profiles.n_categories.sum()) if survey.profiles else 0))
-    return tree * (1 + repeats) + steps(60 * fits, leaves) + steps(30, len(survey.respondents)) + profiles + 2e-7 * survey.table.n_rows
+    return (
+        tree * (1 + repeats)
+        + steps(60 * fits, leaves)
+        + steps(30, len(survey.respondents))
+        + profiles
+        + 2e-7 * survey.table.n_rows
+    )
 
 
 def assignment_memory(model: dict[str, Any], n_rows: int) -> int:

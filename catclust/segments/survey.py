@@ -10,6 +10,7 @@ from catclust.reading import Dataset, Limits, Recipe, encode_profiles, encode_wi
 from catclust.reading.limits import DEFAULT_LIMITS
 from catclust.segments.answers import Answers, Mask
 from catclust.segments.options import SegmentOptions
+from catclust.segments.quantities import with_amounts_binned
 from catclust.segments.respondents import Respondents, respondents_of
 from catclust.segments.skips import find_skips, skips_notice
 from catclust.table import Integers, Table
@@ -38,6 +39,7 @@ def prepare(dataset: Dataset, options: SegmentOptions, limits: Limits = DEFAULT_
     selection = select(
         dataset, options, weight_column=options.weight_column, profile_columns=options.profile_columns
     )
+    selection = with_amounts_binned(selection)
     table, recipe = encode_with_recipe(selection, limits=limits)
     profiles = encode_profiles(selection, table, limits=limits) if selection.profiles else None
     notices = [*table.notices, *(profiles.notices if profiles else ())]

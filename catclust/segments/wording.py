@@ -17,8 +17,8 @@ _OPENING = re.compile(
     r"(?:which|what) of (?:the following|these)(?: best describes(?: your)?)?"
     r"|(?:indicate|state) (?:if|whether)|how would you (?:rate|describe)(?: your)?"
     r"|do you consider yourself(?: to be)?(?: an?)?|(?:do|did|are|were|have|would) you(?: have)?(?: an?)?"
-    r"|(?:how(?: long| often| much)?|what|where|when) (?:do|did|is|was|are|would|should) (?:you|your|the)"
-    r"|how many|what's your|what|which"
+    r"|(?:how(?: long| often| much)?|what|where|when) (?:do|did|is|was|are|would) (?:you|your|the)"
+    r"|how many|what's your|(?:what|which)(?! should)"
     r") ",
     re.I,
 )
@@ -78,6 +78,8 @@ def phrase(variable: Variable, codes: Sequence[int], label: str) -> str:
     present = variable.present is not None and variable.present[codes[0]]
     if (option := option_of(variable)) is not None:
         text = _clipped(_INSTRUCTION.sub("", option[:_MOST_READ]) or option, _LONGEST_ANSWER)
+        shared, _, rest = text.partition(": ")
+        text = rest if rest and shared in label else text
         text = text if present else f"not {text}"
         speaks = sum(map(str.isalpha, option)) > 2 and not re.match(r"\W*(none|other)", option, re.I)
         return text if speaks and len(label) > 24 else f"{label}: {text}"

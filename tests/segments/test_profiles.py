@@ -135,6 +135,7 @@ def test_names_come_from_distinctive_answers():
         ("Q3", "Q3. What is your age?", "18-24", "Age: 18-24"),
         ("Please rank these films. [Alien]", None, "1", "Alien ranked 1"),
         ("How do you rate us? (pick one)", None, "Good (4)", "Rate us: Good"),
+        ("What should we build?", None, "Trams", "What should we build: Trams"),
         ("?", None, "(none)", "?: (none)"),
     ],
 )
@@ -181,3 +182,16 @@ def test_real_exports_give_a_few_named_segments_that_the_model_gives_back(name):
         for each in result.segments
     )
     assert np.array_equal(assign(result.model, file).memberships, result.memberships)
+
+
+def test_ages_are_binned_but_codes_are_not():
+    records, _ = survey()
+    for place, record in enumerate(records):
+        record |= {"resp_age": 18 + place % 60, "language": 1 + place % 30, "How many trips?": place % 40}
+    options = UNWEIGHTED | {"profile_columns": ["resp_age", "language"]}
+    result = segment(records, k=3, **options)
+    listed = [answer.column for answer in result.segments[0].profile]
+    assert [listed.count(name) for name in ("resp_age", "language", "How many trips?")] == [5, 30, 5]
+    assert assign(result, [{"How many trips?": 55}]).ignored == []
+    kept = segment(records, k=3, codebook={"columns": {"resp_age": {"role": "nominal"}}}, **options)
+    assert sum(answer.column == "resp_age" for answer in kept.segments[0].profile) == 60

@@ -10,6 +10,7 @@ from catclust import InputError, running
 from catclust.criteria import adjusted_rand_index
 from catclust.segments import assign, segment
 from catclust.segments.branches import Branches
+from catclust.segments.choice import Trial, choose
 from tests.segments.surveys import UNWEIGHTED, WEIGHTED, codes_of, survey
 from tests.shared_data import shared_file
 
@@ -59,6 +60,12 @@ def test_segments_forced_on_noise_are_called_unclear_and_unstable():
 def test_clear_segments_are_stable():
     stability = segment(planted(400, 3, 1)[0], k=3, resamples=8).findings.stability
     assert [each.verdict for each in stability] == ["stable"] * 3
+
+
+def test_a_number_that_does_not_hold_up_gives_way_to_a_smaller_one():
+    fits = [0, 1, 1.5, 1.8, 1.95, 2.05, 2.1, 2.14]
+    trials = [Trial(k, fit, fit, fit, 0, 0, 0.8, 0.1) for k, fit in enumerate(fits, start=1)]
+    assert [choose(trials, 6, 1_000, lambda k, most=most: k <= most)[0] for most in (9, 3, 0)] == [4, 3, 2]
 
 
 @pytest.mark.parametrize("n", [1_000, 20_000])

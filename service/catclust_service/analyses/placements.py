@@ -63,7 +63,7 @@ def _rows_or_null(probabilities: Floats) -> orjson.Fragment:
 
 
 def placement_bytes(n_rows: int, k: int) -> int:
-    return n_rows * (50 * k + 100)
+    return n_rows * (36 * k + 60)
 
 
 def _csv(stored: Stored, _: StrictOptions) -> bytes:

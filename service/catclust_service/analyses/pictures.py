@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field
 
 from catclust.clustering.cuts import checked_ks
-from catclust.errors import InputError
 from catclust.variables import MATRICES
 from catclust_service.analyses.interface import Download, Stored, StrictOptions
 from catclust_service.analyses.spreadsheets import id_column
@@ -31,9 +30,9 @@ class TreeView(StrictOptions):
 
 
 class VariableView(TreeView):
-    matrix: Literal["correlation", "cramers_v", "affinity", "z", "val"] | None = Field(
+    matrix: Literal["correlation", "association", "affinity", "z", "val"] | None = Field(
         None,
-        description="What the heat map shows. By default `correlation`; `cramers_v` where there are text "
+        description="What the heat map shows. By default `correlation`; `association` where there are text "
         "questions; `affinity` for groups.",
     )
 
@@ -71,11 +70,9 @@ def _variable_dendrogram(stored: Stored, view: TreeView) -> str:
 def _variable_report(stored: Stored, view: VariableView) -> str:
     result = _skimmed(stored, MATRICES)
     tree = variables.variable_dendrogram(result, view.k, view.branches)
-    present = [name for name in variables.MATRIX_TITLES if (stored.folder / f"{name}.npy").exists()]
-    name = view.matrix or present[0]
-    if name not in present:
-        raise InputError("no_such_matrix", f"This result has no `{name}`. It has {', '.join(present)}.")
-    return variables.variable_report(result, tree, name, np.load(stored.folder / f"{name}.npy"))
+    paths = (stored.folder / f"{name}.npy" for name in MATRICES)
+    matrices = {path.stem: np.load(path, mmap_mode="r") for path in paths if path.exists()}
+    return variables.variable_report(result, tree, matrices, view.matrix)
 
 
 def _report(

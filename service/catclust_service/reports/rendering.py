@@ -1,14 +1,16 @@
 """Fills templates. Every value is escaped, and no template marks one as safe."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from catclust_service.reports.charts.colours import cluster_colour, type_colour
-from catclust_service.reports.charts.labels import shortened
+from catclust_service.reports.charts.labels import fitted, grid_and_item, shortened
 
 NO_VALUE = "\N{EN DASH}"
+_QUOTED_NAME_ROOM = 380
 # XML forbids most of these even as references, so one of them would blank a whole picture.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # These would reverse the figures that follow a label.
@@ -42,6 +44,22 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def by_grid(names: Iterable[str]) -> dict[str, list[str]]:
+    """The items of each grid, so that its wording is given once. Other names come first, under no wording."""
+    grids: dict[str, list[str]] = {"": []}
+    for grid, item in map(grid_and_item, names):
+        grids.setdefault(grid, []).append(item)
+    return {grid: items for grid, items in grids.items() if items}
+
+
+def with_short_names(message: str, names: Iterable[str]) -> str:
+    """A notice that quotes a few long questions in full is a wall of text."""
+    for name in sorted((name for name in names if name in message), key=len, reverse=True):
+        message = message.replace(name, fitted(name, _QUOTED_NAME_ROOM))
+    return message
+
+
+_FILTERS = (percent, figure, counted, shortened, by_grid, with_short_names, cluster_colour, type_colour)
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -50,6 +68,4 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters |= {
-    each.__name__: each for each in (percent, figure, counted, shortened, cluster_colour, type_colour)
-}
+_TEMPLATES.filters |= {each.__name__: each for each in _FILTERS}

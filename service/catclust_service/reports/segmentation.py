@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from catclust_service.reports.charts.labels import grid_and_item
 from catclust_service.reports.charts.line import line
 from catclust_service.reports.rendering import render
 
@@ -67,11 +68,7 @@ def segmentation_report(result: dict[str, Any]) -> str:
 
 def _profile(question: dict[str, Any], answers: list[tuple[Answer, ...]]) -> Profile:
     wording = question["label"] or question["column"]
-    grid, _, item = wording.rpartition(" [")
-    if grid and item.endswith("]") and " " in grid:
-        title, context = item[:-1], grid
-    else:
-        title, context = wording, question["column"] if wording != question["column"] else ""
+    grid, title = grid_and_item(wording)
     skips = [entries for entries in answers if entries[0]["skip"]]
     answers = [entries for entries in answers if not entries[0]["skip"]]
     skipped = [sum(entry["share"] or 0 for entry in own) for own in zip(*skips, strict=True)]
@@ -80,7 +77,7 @@ def _profile(question: dict[str, Any], answers: list[tuple[Answer, ...]]) -> Pro
     kept = sorted(sorted(range(len(answers)), key=lambda place: -peaks[place])[:_MOST_ANSWERS])
     return Profile(
         title=title,
-        context=context,
+        context=grid or (question["column"] if wording != question["column"] else ""),
         multi_select=question["multi_select"],
         answers=[answers[place] for place in kept],
         answers_left_out=len(answers) - len(kept),

@@ -1,9 +1,11 @@
 """The report of a clustering of variables, or of groups of respondents."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from catclust.errors import InputError
 from catclust.hierarchy import Tree
 from catclust.table import Floats
 from catclust_service.reports.charts.dendrogram import Dendrogram, dendrogram
@@ -11,24 +13,27 @@ from catclust_service.reports.charts.heat_map import heat_map
 from catclust_service.reports.charts.line import line
 from catclust_service.reports.rendering import render
 
-MATRIX_TITLES = {
-    "cramers_v": "Cramér's V",
-    "correlation": "Correlation",
-    "affinity": "Affinity",
-    "z": "Standardised affinity (z)",
-    "val": "VAL",
+_MATRICES = {
+    "association": ("Strength", "Cramér's V, or for two numeric questions the correlation without its sign."),
+    "correlation": ("Correlation", "The correlation of the square roots of the answers."),
+    "affinity": ("Affinity", "The affinity of two profiles is 1 when they are the same."),
+    "z": ("z", "The affinity, in standard deviations above what unrelated answers would give."),
+    "val": ("VAL", "The chance that unrelated answers would have a lower affinity."),
 }
-"""Unless one is asked for, the first that a result has is drawn."""
+"""The title and the caption of each. Unless one is asked for, the first that a result has is drawn."""
 _MOST_LEVELS = 30
 
 
 def variable_dendrogram(result: dict[str, Any], k: int | None, branches: int | None) -> Dendrogram:
     unit = "variable" if result["options"]["group_by"] is None else "group"
-    k = k or _best_cut(result)
+    k = _best_cut(result) if k is None else k
     return dendrogram(_tree(result), k, result["names"].__getitem__, unit, branches)
 
 
-def variable_report(result: dict[str, Any], drawn: Dendrogram, matrix_name: str, matrix: Floats) -> str:
+def variable_report(
+    result: dict[str, Any], drawn: Dendrogram, matrices: Mapping[str, Floats], asked: str | None
+) -> str:
+    matrix_name, matrix = _chosen(matrices, asked)
     tree, names = _tree(result), result["names"]
     order = tree.leaf_order()
     ordered, clusters = [names[leaf] for leaf in order], tree.cut(drawn.k)[order].tolist()
@@ -42,10 +47,21 @@ def variable_report(result: dict[str, Any], drawn: Dendrogram, matrix_name: str,
         result=result,
         tree=drawn,
         members=members,
-        matrix_title=MATRIX_TITLES[matrix_name],
+        matrix_title=_MATRICES[matrix_name][0],
+        matrix_about=_MATRICES[matrix_name][1],
         map=heat_map(matrix[np.ix_(order, order)], ordered, clusters, from_least=matrix_name == "affinity"),
         stats=line(stats, result["best_k"], 426, 290),
     )
+
+
+def _chosen(matrices: Mapping[str, Floats], asked: str | None) -> tuple[str, Floats]:
+    present = [name for name in _MATRICES if ("cramers_v" if name == "association" else name) in matrices]
+    name = asked or present[0]
+    if name not in present:
+        raise InputError("no_such_matrix", f"This result has no `{name}`. It has {', '.join(present)}.")
+    if name == "association":
+        return name, np.fmax(np.abs(matrices["correlation"]), matrices["cramers_v"])
+    return name, matrices[name]
 
 
 def _best_cut(result: dict[str, Any]) -> int:

@@ -110,7 +110,7 @@ def dendrogram(
         pair = _children(tree, node)
         places[node] = axis.at(_height(tree, node)), round(sum(places[each][1] for each in pair) / 2, 1)
         cluster_of[node] = cluster_of[pair[0]] if node < 2 * n - k else None
-        links += [Link(*places[node], *places[each], cluster_of[node]) for each in pair]
+        links += [Link(*places[node], *places[each], cluster_of[each]) for each in pair]
 
     cut_x = axis.at((tree.height(k) + tree.height(k - 1)) / 2) if k > 1 else None
     return Dendrogram(unit, n, k, axis, cut_x, branches, links, _bands(branches, n, unit), bands_x)

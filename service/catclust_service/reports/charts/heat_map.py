@@ -14,7 +14,7 @@ from catclust_service.reports.charts.labels import fitted, shortened, width_of
 WIDTH = 880
 _MOST_CELLS_ACROSS, _SHADES = 120, 12
 _LARGEST_CELL, _LEAST_FOR_LABELS, _LEAST_FOR_VALUES = 44, 9, 26
-_ROW_LABEL_ROOM, _COLUMN_LABEL_ROOM = 300, 130
+_ROW_LABEL_ROOM, _COLUMN_LABEL_ROOM = 320, 130
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def heat_map(
         size = len(list(run))
         blocks.append((cluster, round(passed * across / n, 2), round(size * across / n, 2)))
         passed += size
-    low, high, legend = white + reach * lowest / _SHADES, white + reach, list(colours.values())
+    low, high, legend = float(known.min(initial=white)), white + reach, list(colours.values())
     return HeatMap(
         left, top, cell, across, across < n, rows, columns, cells, values, blocks, low, high, legend
     )

@@ -20,18 +20,29 @@ def shortened(text: str, most: int = _MOST_CHARACTERS) -> str:
     return " ".join(text.split())
 
 
+def grid_and_item(name: str) -> tuple[str, str]:
+    """Splits `How do you rate these? [Price]`. Any other name is an item of no grid."""
+    grid, _, item = name.rpartition(" [")
+    return (grid, item[:-1]) if " " in grid and item.endswith("]") else ("", name)
+
+
 def fitted(text: str, room: float) -> str:
-    """The text within a width, shortened in the same way."""
+    """The text within a width. An item of a grid stays whole if it can; cuts fall between words."""
     text = shortened(text)
     if width_of(text) <= room:
         return text
-    head = text[: _how_many(text, room * 0.35)]
-    tail = _how_many(text[::-1], room - width_of(f"{head}…"))
-    return f"{head}…{text[len(text) - tail :]}"
+    grid, item = grid_and_item(text)
+    tail = f"[{item}]" if grid else text
+    tail_room = room * (0.8 if grid else 0.6)
+    if width_of(tail) > tail_room:
+        tail = _beginning(tail[::-1], tail_room)[::-1]
+    return f"{_beginning(text, room - width_of(f'… {tail}'))}… {tail}"
 
 
-def _how_many(text: str, room: float) -> int:
-    return bisect_right(list(accumulate(map(_character_width, text))), room)
+def _beginning(text: str, room: float) -> str:
+    most = bisect_right(list(accumulate(map(_character_width, text))), room)
+    space = text.rfind(" ", most // 2, most + 1)
+    return text[: space if space > 0 else most]
 
 
 def _character_width(character: str) -> float:

@@ -2,6 +2,7 @@
 
 const POLL_MILLISECONDS = 300;
 const EXAMPLE_USES = new Map([["persona", "label_column"]]);
+const READ_OPTIONS = ["charset", "delimiter", "header_row", "sheet"];
 // A column given a use that the analysis lacks is left out, never analysed.
 const USES_OF_KIND = {
   segmentations: ["profile_columns", "weight_column", "label_column"],
@@ -13,7 +14,7 @@ const USES_OF_KIND = {
 const byId = (id) => document.getElementById(id);
 let presetUses = new Map();
 let exampleLoaded = null;
-let columnsRead = null;
+let reading = null;
 let stopper = null;
 
 async function call(path, request = {}) {
@@ -66,24 +67,39 @@ async function attempt(task) {
   if (stopper === own) showStatus(null);
 }
 
+function otherOptions() {
+  try {
+    const options = JSON.parse(byId("other").value.trim() || "{}");
+    if (options.constructor === Object) return options;
+  } catch {
+    // The parser's own message would not say which field is meant.
+  }
+  throw new Error('The other options must be a JSON object, such as {"measure": "iof"}.');
+}
+
 /** The codebook comes with a stored dataset, which is deleted at once: the page leaves no copy behind. */
-async function codebookOf(file) {
-  const codebook = await (await upload("/v1/datasets", file, {})).json();
+async function codebookOf(file, options) {
+  const codebook = await (await upload("/v1/datasets", file, options)).json();
   await call(`/v1/datasets/${codebook.id}`, { method: "DELETE" });
   return codebook;
 }
 
-function readColumns() {
-  columnsRead ??= codebookOf(byId("file").files[0]).then(
-    (codebook) => columnsRead === reading && showColumns(codebook),
-    (error) => {
-      if (columnsRead === reading) columnsRead = null;
-      throw error;
-    },
-  );
-  const reading = columnsRead;
+/** Lists the chosen file's columns, unless that is done or under way. */
+async function readColumns() {
+  const other = otherOptions();
+  const options = Object.fromEntries(READ_OPTIONS.map((name) => [name, other[name]]));
+  const how = JSON.stringify(options);
+  if (reading?.how !== how) reading = { how, codebook: codebookOf(byId("file").files[0], options) };
+  const own = reading;
   showStatus("Reading the file");
-  return reading;
+  try {
+    const codebook = await own.codebook;
+    if (reading === own && !own.shown) showColumns(codebook);
+    own.shown = true;
+  } catch (error) {
+    if (reading === own) reading = null;
+    throw error;
+  }
 }
 
 function showColumns({ n_rows, columns }) {
@@ -108,7 +124,7 @@ function showColumns({ n_rows, columns }) {
 }
 
 function forgetColumns(uses) {
-  [presetUses, columnsRead] = [uses, null];
+  [presetUses, reading] = [uses, null];
   byId("columns").hidden = true;
 }
 
@@ -131,6 +147,8 @@ async function useExample() {
 
 function optionsFor(kind) {
   const options = byId("k").value ? { k: byId("k").valueAsNumber } : {};
+  const missing = byId("missing").value.split(",").map((answer) => answer.trim());
+  if (missing.some(Boolean)) options.missing_values = missing.filter(Boolean);
   for (const { value, dataset, selectedOptions } of byId("column-rows").querySelectorAll("select")) {
     if (!value) continue;
     const use = USES_OF_KIND[kind].includes(value) ? value : "exclude";
@@ -138,7 +156,7 @@ function optionsFor(kind) {
     else if (use in options) throw new Error(`Only one column can be “${selectedOptions[0].text}”.`);
     else options[use] = dataset.column;
   }
-  return options;
+  return { ...options, ...otherOptions() };
 }
 
 /** Gives the address of the result. */
@@ -156,7 +174,7 @@ async function follow(job, signal) {
 }
 
 async function run(signal) {
-  await exampleLoaded;
+  await exampleLoaded?.catch(() => {});
   const [file] = byId("file").files;
   if (!file) throw new Error("Choose a file, or use the example.");
   const kind = document.querySelector("[name=kind]:checked");

@@ -65,13 +65,10 @@ def test_many_segments_are_spread_over_several_tables(client):
 
 
 def test_leaves_carry_their_ids_and_clusters_when_a_row_was_left_out(client):
-    rows = [[f"r{n}", "ab"[n % 2], "xyz"[n % 3] if n != 2 else None] for n in range(12)]
-    table = {"data": {"columns": ["id", "p", "q"], "rows": rows}, "missing": "drop", "k": 3}
-    for options, name in [
-        ({"id_column": "id"}, "r{}".format),
-        ({"exclude": ["id"]}, lambda n: f"row {n + 1}"),
-    ]:
-        result, address = stored(client, "clusterings", json=table | options)
+    rows = [{"p": "ab"[n % 2], "q": "xyz"[n % 3] if n != 2 else None} for n in range(12)]
+    with_ids = [{"id": f"r{n}", **row} for n, row in enumerate(rows)]
+    for data, name in [(with_ids, "r{}".format), (rows, lambda n: f"row {n + 1}")]:
+        result, address = stored(client, "clusterings", json={"data": data, "missing": "drop", "k": 3})
         expected = {(name(n), 1, own) for n, own in enumerate(result["cuts"][0]["memberships"]) if own}
         assert len(expected) == 11
         assert set(picture(client, address)) == expected
@@ -86,6 +83,7 @@ def test_a_clustering_is_drawn_at_its_best_cut_or_at_the_one_asked_for(client):
         assert sizes == dict(enumerate(cuts[k]["sizes"], start=1))
         assert len(branches) == view.get("branches", 40)
         assert f"600 rows in {k} clusters" in report(client, address, **view).text
+    assert "ARI" not in report(client, of_example(client, "clusterings")[1]).text
     ari = next(row[1:] for row in report(client, address).rows["criteria"] if row[0].startswith("ari"))
     assert ari == [f"{cut['criteria']['ari']:.3f}" for cut in cuts.values()]
 

@@ -22,7 +22,11 @@ def best_cut(result: dict[str, Any]) -> int:
 
 def clustering_report(result: dict[str, Any], tree: Dendrogram) -> str:
     cuts, best = result["cuts"], result["best_k"]
-    criteria = [criterion for name, criterion in CRITERIA.items() if name in cuts[0]["criteria"]]
+    criteria = [
+        criterion
+        for name, criterion in CRITERIA.items()
+        if any(cut["criteria"].get(name) is not None for cut in cuts)
+    ]
     charts = {
         CRITERIA[name]: line({cut["k"]: cut["criteria"].get(name) for cut in cuts}, best.get(name), 274, 170)
         for name in _CHARTED

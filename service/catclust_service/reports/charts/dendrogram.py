@@ -11,7 +11,8 @@ from catclust_service.reports.charts.labels import fitted, shortened, width_of
 
 MOST_BRANCHES = 1000
 WIDTH = 880
-_WHOLE_UP_TO, _COLLAPSED_TO = 150, 40
+# Few readers look for one respondent, but most look for a question.
+_ROWS_DRAWN_WHOLE, _OTHERS_DRAWN_WHOLE, _COLLAPSED_TO = 60, 150, 40
 _TOP, _LEFT, _LINE, _LABEL_ROOM = 52, 14, 16, 380
 _SHARED_HEIGHT = 260
 """Divided among collapsed branches by their sizes."""
@@ -80,7 +81,8 @@ def dendrogram(
     """The tree, coloured by its cut into k. `name_of` names an input row (or column), which is a `unit`."""
     n, clusters, order = tree.n_leaves, tree.cut(k), tree.leaf_order()
     if most_branches is None:
-        most_branches = n if n <= _WHOLE_UP_TO else min(max(_COLLAPSED_TO, 2 * k), MOST_BRANCHES)
+        is_small = n <= (_ROWS_DRAWN_WHOLE if unit == "row" else _OTHERS_DRAWN_WHOLE)
+        most_branches = n if is_small else min(max(_COLLAPSED_TO, 2 * k), MOST_BRANCHES)
     opened = _merges_to_open(tree, k, most_branches)
     tips = _tips(tree, opened)
 

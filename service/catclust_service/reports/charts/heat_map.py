@@ -14,7 +14,7 @@ from catclust_service.reports.charts.labels import fitted, shortened, width_of
 WIDTH = 880
 _MOST_CELLS_ACROSS, _SHADES = 120, 12
 _LARGEST_CELL, _LEAST_FOR_LABELS, _LEAST_FOR_VALUES = 44, 9, 26
-_ROW_LABEL_ROOM, _COLUMN_LABEL_ROOM = 320, 130
+_ROW_LABEL_ROOM, _COLUMN_LABEL_ROOM, _BADGE_ROOM = 320, 130, 36
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def heat_map(
 
     rows, columns = _labels(names) if n <= _MOST_CELLS_ACROSS else ([], [])
     left = round(max((width_of(label) for label, _ in rows), default=0)) + 12
-    if (WIDTH - left) / across < _LEAST_FOR_LABELS:
-        rows, columns, left = [], [], 12
+    if not rows or (WIDTH - left) / across < _LEAST_FOR_LABELS:
+        rows, columns, left = [], [], _BADGE_ROOM
     cell = min(_LARGEST_CELL, round((WIDTH - left - 12) / across, 2))
     top = round(max(map(width_of, columns), default=0)) + 16
 

@@ -2,13 +2,20 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: serve test lint openapi bench
+.PHONY: serve test test-slow lint openapi bench
 
 serve: .venv/installed-core
 	$(BIN)/catclust serve --port $(PORT)
 
+# Kernels are compiled first, or each process of the tests would compile them.
 test: .venv/installed-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/catclust warm
+	$(BIN)/pytest -q -m "not slow" -n auto --maxprocesses 4 --dist loadfile
+
+# One at a time, since some measure the processor's use.
+test-slow: .venv/installed-test
+	$(BIN)/catclust warm
+	$(BIN)/pytest -q -m slow
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.cluster import hierarchy
 
@@ -163,9 +163,29 @@ def test_figures_never_hide_a_few_or_show_a_negative_zero():
     assert [figure(value) for value in (12345, 45.67, 0.5, -1e-9)] == ["12,345", "45.7", "0.500", "0.000"]
 
 
-def test_skimming_drops_lists_of_numbers_and_no_text_that_looks_like_one(tmp_path):
-    kept = {'a,"tree': [1], "name": ',"tree":[[1]]', "weights": {"tree": 2}, "lists": {"tree": [["a]]"]]}}
-    whole = kept | {"cuts": [{"rows": [1, None], "k": 2}, {"rows": []}], "tree": [[0, 1.5], [2, 3]]}
-    (tmp_path / "result").write_text(json.dumps(whole, separators=(",", ":")))
-    skimmed = skim(tmp_path / "result", ["tree", "rows"])
-    assert skimmed == kept | {"cuts": [{"rows": [], "k": 2}, {"rows": []}], "tree": []}
+_NUMBERS = st.recursive(st.none() | st.booleans() | st.integers(-9, 9), st.lists, max_leaves=5)
+_TEXT = st.sampled_from(["rows", "k", ',"rows":[', '],"k":', "]}", "\\"])
+_VALUES = st.recursive(
+    _NUMBERS | _TEXT, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_TEXT, inner), max_leaves=8
+)
+
+
+def naively_skimmed(value, key=None):
+    if isinstance(value, dict):
+        return {key: naively_skimmed(inner, key) for key, inner in value.items()}
+    if not isinstance(value, list):
+        return value
+    return (
+        [] if key == "rows" and not set(json.dumps(value)) & set('"{') else list(map(naively_skimmed, value))
+    )
+
+
+@settings(seeded, max_examples=300)
+@given(st.dictionaries(_TEXT, _VALUES))
+@example({"rows": [[1], None]})
+@example({"rows": [None, [1]], "k": [[2]]})
+@example({"rows": [[1], "k"], "k": 1})
+def test_skimming_agrees_with_parsing_everything(tmp_path_factory, whole):
+    path = tmp_path_factory.getbasetemp() / "skimmed.json"
+    path.write_text(json.dumps(whole, separators=(",", ":")))
+    assert skim(path, ["rows"]) == naively_skimmed(whole)

@@ -57,6 +57,13 @@ def test_noise_is_reported_as_no_segments(client):
     assert len(shown.rows["candidates"]) == 1 + len(result["candidates"])
 
 
+def test_respondents_without_a_segment_are_accounted_for(client):
+    rows = [[None, None], *[["a", "x"], ["b", "y"]] * 20, [None, None]]
+    data = {"columns": ["id", "p", "q"], "rows": [[f"r{n}", *row] for n, row in enumerate(rows)]}
+    _, address = stored(client, "segmentations", json={"data": data, "k": 2})
+    assert "Of 42 rows in the table, 40 have a segment" in report(client, address).text
+
+
 def test_many_segments_are_spread_over_several_tables(client):
     result, address = of_example(client, "segmentations", k=9, resamples=0, refine=False)
     headers = [row[2:] for row in report(client, address).rows["profiles"] if row[1] == "All"]

@@ -57,7 +57,7 @@ class Settings(BaseSettings):
     min_free_bytes: ByteSize = ByteSize(100 * MB)
 
     retention_days: PositiveFloat | None = None
-    lease_seconds: float = Field(15, ge=1)
+    lease_seconds: float = Field(10, ge=1)
     drain_seconds: float = Field(5, ge=0)
 
     @cached_property

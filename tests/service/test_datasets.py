@@ -78,3 +78,11 @@ def test_deleting_removes_the_files_and_spares_the_results(server, dataset):
     assert "r12," in client.get(f"/v1/clusterings/{result}/memberships.csv").text
     assert client.delete(f"/v1/jobs/{result}").status_code == 204
     assert not [path for path in server.stored() if result in path.parts or dataset["id"] in path.parts]
+
+
+def test_a_retry_finds_its_result_after_the_dataset_is_gone(client, dataset):
+    request = {"json": {"dataset_id": dataset["id"]}, "headers": {"Idempotency-Key": dataset["id"]}}
+    first = client.post("/v1/clusterings", **request).raise_for_status()
+    client.delete(f"/v1/datasets/{dataset['id']}").raise_for_status()
+    assert client.post("/v1/clusterings", **request).content == first.content
+    problem(client.post("/v1/distances", **request), 422, "idempotency_key_reused")

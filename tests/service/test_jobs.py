@@ -213,6 +213,7 @@ def test_sigterm_puts_a_running_job_back_at_once(service, held):
         for host in hosts:
             host.stop(signal.SIGTERM)
         assert request.result().status_code == 202
+    assert [host.popen.returncode for host in hosts] == [0] * len(hosts)
     assert list(hosts)[-1].events("job interrupted")
     held.gate.touch()
     for host in reversed(hosts):

@@ -64,6 +64,15 @@ def test_a_supervisor_that_lost_its_claim_changes_nothing(store):
     assert queue.get(first.id).state == "cancelled"
 
 
+def test_a_job_fails_with_its_third_death(store):
+    id = add(store).id
+    states = []
+    for _ in range(3):
+        assert store.queue.record_death(store.queue.claim(store.queue.get(id), "m"))
+        states.append(store.queue.get(id).state)
+    assert states == ["queued", "queued", "failed"]
+
+
 def test_a_split_job_is_ready_once_its_chunks_are_done(store):
     queue, job = store.queue, add(store, chunks=6, chunks_left=6)
     later = add(store)

@@ -90,7 +90,7 @@ def table_input(model: type[BaseModel], options: Mapping[str, Any]) -> Entry:
     """The three ways to send a table."""
     schema = _schema(model)
     with_data = schema | {"properties": {"data": _DATA, **schema["properties"]}}
-    options_part = schema | {"title": f"{schema['title']}Options"}
+    options_part = schema | {"title": f"{schema['title']}Options", "examples": [dict(options)]}
     form = {"type": "object", "required": ["file"], "properties": {"file": _FILE, "options": options_part}}
     content = {
         "application/json": {"schema": with_data, "example": {**options, "data": example.TABLE}},

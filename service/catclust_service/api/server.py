@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import signal
 import socket
 from types import FrameType
 
@@ -27,6 +28,9 @@ class Server(uvicorn.Server):
             timeout_graceful_shutdown=int(service.settings.drain_seconds) + 1,
         )
         super().__init__(config)
+        # Having stopped, uvicorn raises the signal again for the handler it found. This one lets it exit 0.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self.handle_exit)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)

@@ -20,6 +20,11 @@ from catclust_service.store.store import Store
 TIMEOUT_SECONDS = 5
 CENSUS_SECONDS = 1
 
+# Dask gives its logger a plain-text handler; its warnings belong in the JSON log.
+logging.getLogger("distributed").handlers.clear()
+logging.getLogger("distributed").propagate = True
+logging.getLogger("distributed").setLevel(logging.WARNING)
+
 _supervisors: list[Supervisor] = []
 """In a `catclust worker` process, its one supervisor."""
 

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from catclust.reading import Corrections, Dataset, ReadOptions, checked, codebook, correct
 from catclust_service.analyses.registry import generators
-from catclust_service.jobs.bodies import Body, open_body
+from catclust_service.jobs.bodies import Body, Submission, open_body
 from catclust_service.store import files
 
 TABLE = "dataset.zip"
@@ -21,18 +19,20 @@ class Saved:
     fingerprint: str | None
 
 
-def create(body: Body, folder: Path) -> Saved:
-    submission = open_body(body, ReadOptions)
-    dataset = submission.read_table(checked(ReadOptions, submission.options), body.limits)
+def create(generator: str | None, body: Body, folder: Path) -> Saved:
+    """From the table in the body, or else by the generator of this name."""
+    submission = _open(generator, body)
+    if generator is None:
+        dataset = submission.read_table(checked(ReadOptions, submission.options), body.limits)
+    else:
+        declared = generators()[generator]
+        dataset = declared.make(checked(declared.options, submission.options))
+        body.limits.check_shape(dataset.n_rows, len(dataset.names))
     return _save(dataset, folder, submission.fingerprint)
 
 
-def generate(name: str, body: Body, folder: Path) -> Saved:
-    generator = generators()[name]
-    submission = open_body(body, generator.options, takes_table=False)
-    dataset = generator.make(checked(generator.options, submission.options))
-    body.limits.check_shape(dataset.n_rows, len(dataset.names))
-    return _save(dataset, folder, submission.fingerprint)
+def fingerprint(generator: str | None, body: Body) -> str | None:
+    return _open(generator, body).fingerprint
 
 
 def revise(old: Path, body: Body, folder: Path) -> Saved:
@@ -40,8 +40,14 @@ def revise(old: Path, body: Body, folder: Path) -> Saved:
     return _save(correct(Dataset.load(old / TABLE), corrections), folder, None)
 
 
+def _open(generator: str | None, body: Body) -> Submission:
+    if generator is None:
+        return open_body(body, ReadOptions)
+    return open_body(body, generators()[generator].options, takes_table=False)
+
+
 def _save(dataset: Dataset, folder: Path, fingerprint: str | None) -> Saved:
-    described: BaseModel = codebook(dataset)
+    described = codebook(dataset)
     folder.mkdir(parents=True)
     dataset.save(folder / TABLE)
     (folder / files.CODEBOOK).write_bytes(described.model_dump_json().encode())

@@ -16,6 +16,8 @@ from catclust_service.settings import Settings
 from catclust_service.store.records import Job
 from catclust_service.store.store import Store
 
+GRACE_SECONDS = 1
+
 
 class Runner(Protocol):
     """Somewhere to call `supervise`."""
@@ -55,11 +57,12 @@ class Dispatcher:
         self._store, self._runner, self._on_change = store, runner, on_change
         self._shared = len(set(settings.tenant_by_key.values())) > 1
         self._started: dict[str, tuple[Job, Any]] = {}
+        self._watching_since: float | None = None
 
     def dispatch(self) -> None:
         machines = self._runner.machines()
         self._forget_ended({machine.name for machine in machines})
-        running = {job.id: job for job in self._store.queue.running() if not self._recover(job)}
+        running = {job.id: job for job in self._running()}
         if not machines:
             return
         running = {id: job for id, (job, _) in self._started.items()} | running
@@ -78,6 +81,15 @@ class Dispatcher:
                     future.cancel()
                 elif not future.cancelled() and (error := future.exception()):
                     log_error("supervisor failed", error, job_id=job.public_id)
+
+    def _running(self) -> list[Job]:
+        """After an outage of the database every lease has run out, so supervisors get time to renew."""
+        since, self._watching_since = self._watching_since, None
+        running = self._store.queue.running()
+        self._watching_since = since or time.monotonic()
+        if time.monotonic() - self._watching_since < GRACE_SECONDS:
+            return running
+        return [job for job in running if not self._recover(job)]
 
     def _recover(self, job: Job) -> bool:
         if (job.lease_until or 0) > time.time() or not self._store.queue.record_death(job, if_expired=True):

@@ -1,5 +1,6 @@
 """The work that a request waits for. Each method blocks, so the API calls it on a thread."""
 
+import logging
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,11 +18,11 @@ from catclust_service.jobs.bodies import Body
 from catclust_service.jobs.placement import SMALL_MEMORY
 from catclust_service.jobs.pool import Pool
 from catclust_service.jobs.process import WorkerDied
-from catclust_service.problems import Problem
+from catclust_service.problems import Problem, not_found
 from catclust_service.settings import RESTING_PROCESS, Settings
 from catclust_service.store.catalog import Catalog, Record
 from catclust_service.store.files import new_id, remove
-from catclust_service.store.records import Job, StoredDataset
+from catclust_service.store.records import Job, Owned, StoredDataset
 from catclust_service.store.store import Store
 
 Outcome = TypeVar("Outcome")
@@ -45,6 +46,9 @@ class Intake:
     ) -> tuple[Job, bytes | None]:
         """A stored job; and its result, if that is small and ready."""
         store, settings, id = self._store, self._settings, new_id()
+        of_body = partial(tasks.fingerprint, kind, body)
+        if earlier := self._retried(store.jobs, sender, of_body, body):
+            return earlier, None
         signed = sender.tenant in settings.webhook_secret_by_tenant
         order = tasks.Order(
             kind=kind,
@@ -64,12 +68,16 @@ class Intake:
             return self._call(task, size, store.files.job(id))
 
         started = time()
-        with self._writing(store.files.job(id)):
+        try:
             receipt = accept(_unpacked_size(body))
             if isinstance(receipt, str):
                 receipt = self._with_dataset(
                     sender.tenant, receipt, lambda found: accept(found.size, store.dataset_folder(found))
                 )
+        except Problem:
+            if parent and not parent.exists():
+                raise not_found("result") from None
+            raise
         job = Job(
             **vars(sender),
             id=id,
@@ -91,11 +99,13 @@ class Intake:
         return stored, receipt.result if stored is job else None
 
     def create_dataset(self, sender: Sender, body: Body, generator: str | None = None) -> StoredDataset:
+        of_body = partial(dataset_tasks.fingerprint, generator, body)
+        if earlier := self._retried(self._store.datasets, sender, of_body, body):
+            return earlier
         id, revision = new_id(), new_id()
         folder = self._store.files.dataset(id)
-        make = partial(dataset_tasks.generate, generator) if generator else dataset_tasks.create
-        with self._writing(folder):
-            saved = self._call(partial(make, body, folder / revision), _unpacked_size(body), folder)
+        create = partial(dataset_tasks.create, generator, body, folder / revision)
+        saved = self._call(create, _unpacked_size(body), folder)
         dataset = StoredDataset(**vars(sender), **vars(saved), id=id, revision=revision)
         return self._add(self._store.datasets, dataset, folder)
 
@@ -103,8 +113,7 @@ class Intake:
         def revise(old: StoredDataset) -> StoredDataset:
             new = replace(old, revision=new_id())
             source, folder = self._store.dataset_folder(old), self._store.dataset_folder(new)
-            with self._writing(folder):
-                saved = self._call(partial(dataset_tasks.revise, source, body, folder), old.size, folder)
+            saved = self._call(partial(dataset_tasks.revise, source, body, folder), old.size, folder)
             new = replace(new, size=saved.size)
             with _removed_if_refused(folder):
                 if not self._store.datasets.revise(old, new):
@@ -130,42 +139,51 @@ class Intake:
                     raise
         return use(dataset)
 
+    def _retried(
+        self, catalog: Catalog[Record], sender: Sender, fingerprint: Callable[[], str | None], body: Body
+    ) -> Record | None:
+        """What an earlier request with this key stored. A retry needs neither room nor the same dataset."""
+        key = sender.idempotency_key
+        earlier = None if key is None else catalog.with_key(sender.tenant, key)
+        if earlier:
+            _require_same(earlier, self._call(fingerprint, _unpacked_size(body)))
+        return earlier
+
     def _call(self, task: Callable[[], Outcome], size: int, folder: Path | None = None) -> Outcome:
         """Run a task that reads `size` bytes and may write `folder`; once more if its worker dies."""
+        if folder:
+            self._store.files.require_room()
         wanted = MEMORY_PER_BYTE * size
         memory = min(RESTING_PROCESS + wanted, self._settings.job_memory) if wanted > SMALL_MEMORY else 0
         for _ in range(2):
-            with self._pool.lend(memory, PATIENCE_SECONDS) as worker:
-                try:
+            try:
+                with self._pool.lend(memory, PATIENCE_SECONDS) as worker:
                     return worker.call(task, {"request_id": logs.request_id.get()})
-                except WorkerDied as death:
-                    exit_code = death.exit_code
-            logs.log("worker died", exit_code=exit_code)
-            if folder:
-                remove(folder)
+            except Exception as error:
+                if folder:
+                    remove(folder)
+                if not isinstance(error, WorkerDied):
+                    raise
+                exit_code = error.exit_code
+            logs.log("worker died", logging.WARNING, exit_code=exit_code)
         if exit_code == -signal.SIGKILL:
             raise Problem("busy", "The workers that took this request were killed. Try again shortly.")
         raise Problem(
             "unreadable_file", "Reading this input crashed the reader twice. The file may be corrupt."
         )
 
-    @contextmanager
-    def _writing(self, folder: Path) -> Iterator[None]:
-        self._store.files.require_room()
-        try:
-            yield
-        except BaseException:
-            remove(folder)
-            raise
-
     def _add(self, catalog: Catalog[Record], record: Record, folder: Path) -> Record:
         with _removed_if_refused(folder):
             stored = catalog.add(record)
         if stored is not record:
             remove(folder)
-            if stored.fingerprint != record.fingerprint:
-                raise Problem("idempotency_key_reused", "This Idempotency-Key was used for another request.")
+            _require_same(stored, record.fingerprint)
         return stored
+
+
+def _require_same(earlier: Owned, fingerprint: str | None) -> None:
+    if earlier.fingerprint != fingerprint:
+        raise Problem("idempotency_key_reused", "This Idempotency-Key was used for another request.")
 
 
 @contextmanager

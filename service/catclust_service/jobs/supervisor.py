@@ -20,6 +20,7 @@ from catclust_service.store.store import Store
 RENEW_SECONDS = 0.25
 """A renewal also stores the progress and notices a cancellation."""
 PATIENCE_SECONDS = 5
+PAUSE_SECONDS = 0.5
 COMMIT_SECONDS = 60
 
 
@@ -39,18 +40,15 @@ class Supervisor:
         with self._changed:
             self._busy += 1
         try:
-            # With no worker or no database the job stays as it is, and is dispatched again.
-            with suppress(Problem):
-                with self._pool.lend(reserved_memory(job), PATIENCE_SECONDS) as worker:
-                    claimed = None if self._draining else self._store.queue.claim(job, machine)
-                    if claimed is None:
-                        return
-                    record = self._attempt(claimed, worker)
-                self._commit(claimed, record)
+            self._see_through(job, machine)
+            return
+        except (Problem, _Interrupted):
+            pass  # With no worker or no database the job stays as it is, and is dispatched again.
         finally:
             with self._changed:
                 self._busy -= 1
                 self._changed.notify_all()
+        time.sleep(PAUSE_SECONDS)
 
     def drain(self, seconds: float) -> None:
         """Give the running jobs some time to finish, then put the rest back in the queue."""
@@ -59,6 +57,16 @@ class Supervisor:
             self._changed.wait_for(lambda: not self._busy, seconds)
             self._stopping = True
             self._changed.wait_for(lambda: not self._busy, 3)
+
+    def _see_through(self, job: Job, machine: str) -> None:
+        with self._pool.lend(reserved_memory(job), PATIENCE_SECONDS) as worker:
+            if self._draining:
+                raise _Interrupted
+            claimed = self._store.queue.claim(job, machine)
+            if claimed is None:
+                return
+            record = self._attempt(claimed, worker)
+        self._commit(claimed, record)
 
     def _attempt(self, job: Job, worker: Worker) -> Callable[[], bool]:
         """Returns the change of state that the outcome calls for."""
@@ -109,6 +117,6 @@ class Supervisor:
             except Problem:
                 if self._stopping or time.monotonic() > deadline:
                     raise
-                time.sleep(0.5)
+                time.sleep(PAUSE_SECONDS)
         self._on_change(job.public_id)
         self._store.tidy(job.public_id)

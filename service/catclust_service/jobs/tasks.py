@@ -112,6 +112,10 @@ def accept(order: Order) -> Receipt | str:
     )
 
 
+def fingerprint(kind: str, body: Body) -> str | None:
+    return open_body(body, request_model(kind), analyses()[kind].takes_table).fingerprint
+
+
 def run(kind: str, id: str, given: Path, output: Path, chunk: int | None, chunks: list[Path]) -> int:
     """One attempt at a queued job, or at one of its chunks. Returns the bytes stored."""
     analysis = analyses()[kind]

@@ -10,10 +10,8 @@ x-catclust: &catclust
   stop_grace_period: 20s
 
 x-settings: &settings
-  CATCLUST_DATABASE_URL: postgresql://catclust@postgres/catclust
+  CATCLUST_DATABASE_URL: postgresql://catclust:${POSTGRES_PASSWORD:?choose one of letters and digits}@postgres/catclust
   CATCLUST_SCHEDULER: tcp://scheduler:8786
-  # Apart from the URL, so that a password needs no escaping.
-  PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
 
 services:
   api:
@@ -49,7 +47,7 @@ services:
     restart: unless-stopped
     environment:
       POSTGRES_USER: catclust
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
     healthcheck:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, catclust]
       interval: 5s

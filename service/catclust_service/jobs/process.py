@@ -17,7 +17,7 @@ from catclust_service.settings import Settings
 
 Outcome = TypeVar("Outcome")
 WATCH_SECONDS = 0.02
-STOP_SECONDS = 0.4
+STOP_SECONDS = 0.6
 
 
 class WorkerDied(Exception):

@@ -36,6 +36,7 @@ STATUS_BY_CODE = {
     "too_many_jobs": 429,
     "internal_error": 500,
     "worker_died": 500,
+    "files_removed": 500,
     "busy": 503,
     "not_ready": 503,
     "store_unavailable": 503,

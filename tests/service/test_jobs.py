@@ -105,6 +105,15 @@ def test_cancelling_frees_the_worker_and_keeps_it_warm(service, held):
     problem(service.client.get(f"{PROBES}/{ids[0]}"), 409, "job_cancelled")
 
 
+def test_a_job_cancelled_as_it_ends_raises_no_alarm(service, held):
+    id = service.submit(PROBES, json=held.options | {"reports": False})
+    host = supervisor_of(service, held.begun(1)[0][1])
+    service.client.post(f"/v1/jobs/{id}/cancel").raise_for_status()
+    held.gate.touch()
+    until(lambda: any(event["job_id"] == id for event in host.events("job interrupted")))
+    assert {event["level"] for event in host.events() if event.get("job_id") == id} == {"info"}
+
+
 def test_deleting_stops_even_a_job_that_never_reports(service, held):
     id = service.submit(PROBES, json=held.options | {"reports": False})
     worker = psutil.Process(held.begun(1)[0][1])

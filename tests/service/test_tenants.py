@@ -189,6 +189,8 @@ def test_logs_tie_jobs_to_requests_and_hold_no_keys_or_answers(service):
     )
 
     id = reply.headers["location"].rpartition("/")[2]
+    until(lambda: any(event["job_id"] == id for event in service.events("job failed")))
+    until(lambda: any(event["request_id"] == "r-1" for event in service.events("request")))
     events = {event["event"]: event for event in service.events() if event.get("request_id") == "r-1"}
     assert {name: event["job_id"] for name, event in events.items()} == dict.fromkeys(
         ["job started", "task failed", "job failed", "request"], id

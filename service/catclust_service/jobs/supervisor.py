@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -99,13 +99,21 @@ class Supervisor:
             log("worker died", logging.WARNING, **ids, exit_code=death.exit_code)
             record = partial(queue.record_death, job)
         except Problem as problem:
-            log("job failed", logging.WARNING, **ids, code=problem.code)
-            record = partial(queue.fail, job, problem)
+            record = partial(self._fail, job, problem, ids)
         else:
             log("job succeeded", **ids, seconds=round(time.time() - (job.started_at or 0), 3))
             return partial(queue.succeed, job, size)
         remove(output)
         return record
+
+    def _fail(self, job: Job, problem: Problem, ids: Mapping[str, object]) -> bool:
+        """A job that was cancelled or deleted loses its files. Stumbling over that is no failure."""
+        failed = self._store.queue.fail(job, problem)
+        if failed:
+            log("job failed", logging.WARNING, **ids, code=problem.code)
+        else:
+            log("job interrupted", **ids)
+        return failed
 
     def _commit(self, job: Job, record: Callable[[], bool]) -> None:
         """Should the database stay away, the lease runs out and the job is run again."""

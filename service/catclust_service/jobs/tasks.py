@@ -118,6 +118,15 @@ def fingerprint(kind: str, body: Body) -> str | None:
 
 def run(kind: str, id: str, given: Path, output: Path, chunk: int | None, chunks: list[Path]) -> int:
     """One attempt at a queued job, or at one of its chunks. Returns the bytes stored."""
+    try:
+        return _run(kind, id, given, output, chunk, chunks)
+    except FileNotFoundError:
+        if (given / OPTIONS).exists() and output.exists():
+            raise
+        raise Problem("files_removed", "The job's files were removed while it ran.") from None
+
+
+def _run(kind: str, id: str, given: Path, output: Path, chunk: int | None, chunks: list[Path]) -> int:
     analysis = analyses()[kind]
     options = checked(request_model(kind), orjson.loads((given / OPTIONS).read_bytes()))
     dataset = Dataset.load(given / TABLE) if analysis.takes_table else None

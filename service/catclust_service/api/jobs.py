@@ -10,12 +10,19 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import BaseModel, Field
 
 from catclust_service.api.access import Tenant, service_of
+from catclust_service.api.describing import SCHEMAS
 from catclust_service.api.paging import DEFAULT_LIMIT, Cursor, Limit, page
 from catclust_service.api.waiting import follow
 from catclust_service.jobs.status import Job, status_of
 from catclust_service.problems import Problem
 
 KEEP_ALIVE_SECONDS = 15
+_JOB_AS_TEXT = {
+    "type": "string",
+    "contentMediaType": "application/json",
+    "contentSchema": {"$ref": SCHEMAS + "Job"},
+}
+_EVENT = {"type": "object", "required": ["data"], "properties": {"data": _JOB_AS_TEXT}}
 router = APIRouter(tags=["jobs"])
 
 
@@ -62,7 +69,7 @@ def delete_job(request: Request, tenant: Tenant, id: str) -> None:
 @router.get(
     "/v1/jobs/{id}/events",
     response_class=Response,
-    responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
+    responses={200: {"content": {"text/event-stream": {"schema": _EVENT}}}},
 )
 async def follow_job(request: Request, tenant: Tenant, id: str) -> Response:
     """Server-sent events. Each holds the job as JSON: at once, then on every change until it has finished."""

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -90,3 +93,25 @@ def in_parallel(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> list[
             outcomes.append(outcome)
             report(len(outcomes) / len(pending))
     return outcomes
+
+
+SHARE_DONE, STOP = range(2)
+"""The places of a status array."""
+
+
+def watched(work: Callable[[NDArray[np.float64]], Outcome], is_long: bool = True) -> Outcome:
+    """Run one kernel that writes its progress to a status array, and returns early if that says to stop.
+
+    Whoever listens to progress cancels by raising an exception, so the reports must keep coming.
+    """
+    status = np.zeros(2)
+    if not is_long or _current.get().progress is None:
+        return work(status)
+    with ThreadPoolExecutor(1) as pool:
+        outcome = pool.submit(work, status)
+        try:
+            while not wait([outcome], timeout=0.05).done:
+                report(status[SHARE_DONE])
+        finally:
+            status[STOP] = 1
+    return outcome.result()

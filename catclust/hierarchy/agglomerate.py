@@ -1,6 +1,7 @@
 """From rows to a tree: identical rows first, then rounds without a matrix, then the matrix."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -14,10 +15,10 @@ from catclust.hierarchy.matrices import padded_square, scorer_of, square_matrix
 from catclust.hierarchy.near_pairs import find_near_pairs
 from catclust.hierarchy.pairs import self_distances
 from catclust.hierarchy.plan import Plan, make_plan, precision_for
-from catclust.hierarchy.scorer import Scorer
+from catclust.hierarchy.scorer import Reals, Scorer
 from catclust.hierarchy.tree import Tree
 from catclust.measures import DistinctRows, Scores
-from catclust.runtime import stage
+from catclust.runtime import stage, watched
 from catclust.table import Floats, Integers
 
 _NO_PENALTY = SizePenalty()
@@ -52,7 +53,7 @@ def link_matrix(square: Floats, linkage: str, penalty: SizePenalty = _NO_PENALTY
     matrix[:, :n] = square**2 if method == WARD else square
     if not np.isfinite(matrix[:, :n]).all(where=~np.eye(n, dtype=bool)):
         raise ValueError("Dissimilarities must be finite.")
-    merges, heights = merge_all(matrix, np.ones(n), method, SizePenalty(*map(float, penalty)))
+    merges, heights = _merge_matrix(matrix, np.ones(n), method, SizePenalty(*map(float, penalty)))
     return _tree(merges, heights, method, Repeats(np.arange(n), np.ones(n, np.int64), np.zeros(n)))
 
 
@@ -63,10 +64,12 @@ def _merge_clusters(scorer: Scorer, clusters: Clusters, plan: Plan) -> tuple[Int
     done = 0.0
     while (n := len(clusters.sizes)) > plan.matrix_side:
         share = (1 - done) / (_rounds_ahead(n, plan) + 1)
-        with stage(done, done + 0.7 * share):
+        with stage(done, done + 0.6 * share):
             near = find_near_pairs(scorer, clusters, plan.near_pairs)
         forest = plant(clusters)
-        merged, merged_at = merge_near_pairs(scorer, forest, near, n - plan.matrix_side, plan.budget)
+        with stage(done + 0.6 * share, done + share):
+            most = n - plan.matrix_side
+            merged, merged_at = watched(partial(merge_near_pairs, scorer, forest, near, most, plan.budget))
         del near
         merges.append(leaves[merged])
         heights.append(merged_at)
@@ -76,10 +79,17 @@ def _merge_clusters(scorer: Scorer, clusters: Clusters, plan: Plan) -> tuple[Int
 
     with stage(done, done + 0.7 * (1 - done)):
         matrix = square_matrix(scorer, clusters)
-    merged, merged_at = merge_all(matrix, clusters.sizes, clusters.linkage, _NO_PENALTY)
+    with stage(done + 0.7 * (1 - done), 1):
+        merged, merged_at = _merge_matrix(matrix, clusters.sizes, clusters.linkage, _NO_PENALTY)
     merges.append(leaves[clusters.starts[merged]])
     heights.append(merged_at)
     return np.concatenate(merges), np.concatenate(heights)
+
+
+def _merge_matrix(
+    matrix: Reals, sizes: Floats, linkage: int, penalty: SizePenalty
+) -> tuple[Integers, Floats]:
+    return watched(partial(merge_all, matrix, sizes, linkage, penalty), is_long=len(matrix) > 4000)
 
 
 def _rounds_ahead(n_clusters: int, plan: Plan) -> int:

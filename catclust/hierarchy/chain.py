@@ -14,6 +14,7 @@ from catclust.hierarchy.lanes import WIDTH, Lanes, at_most, load, spread, store,
 from catclust.hierarchy.linkages import COMPLETE, SINGLE, WARD, WEIGHTED
 from catclust.hierarchy.scorer import Reals
 from catclust.hierarchy.tiles import pool
+from catclust.runtime import SHARE_DONE, STOP
 from catclust.table import Floats, Integers
 
 
@@ -25,7 +26,9 @@ class SizePenalty(NamedTuple):
 
 
 @kernel
-def merge_all(matrix: Reals, counts: Floats, linkage: int, penalty: SizePenalty) -> tuple[Integers, Floats]:
+def merge_all(
+    matrix: Reals, counts: Floats, linkage: int, penalty: SizePenalty, status: Floats
+) -> tuple[Integers, Floats]:
     """The merges, in no order of height, each as the two rows that stand for its clusters; and their heights.
 
     The matrix, whose rows are padded to whole lanes, is used up.
@@ -47,6 +50,9 @@ def merge_all(matrix: Reals, counts: Floats, linkage: int, penalty: SizePenalty)
     length = 0
 
     for step in range(n - 1):
+        status[SHARE_DONE] = step / n
+        if status[STOP]:
+            break
         if length == 0:
             # The lower row survives a merge, so row 0 is always a cluster.
             chain[0], reached_at[0], in_chain[0], length = 0, np.inf, True, 1

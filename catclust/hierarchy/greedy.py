@@ -16,6 +16,7 @@ from catclust.hierarchy.forest import Forest, cluster_distance, find_root, grown
 from catclust.hierarchy.linkages import SINGLE
 from catclust.hierarchy.near_pairs import NearPairs, Pairs, pair_at
 from catclust.hierarchy.scorer import Scorer
+from catclust.runtime import SHARE_DONE, STOP
 from catclust.table import Floats, Integers
 
 # Fewer leaf pairs than this are scored faster than their distance is fetched from memory.
@@ -34,7 +35,7 @@ class _Known(NamedTuple):
 
 @kernel
 def merge_near_pairs(
-    scorer: Scorer, forest: Forest, near: NearPairs, most_merges: int, budget: int
+    scorer: Scorer, forest: Forest, near: NearPairs, most_merges: int, budget: int, status: Floats
 ) -> tuple[Integers, Floats]:
     """Merges, each as a leaf of either cluster, and their heights.
 
@@ -44,9 +45,13 @@ def merge_near_pairs(
     known = _known_from(forest, near)
     requeued = [(np.inf, 0)]
     n_merges = taken = spent = 0
+    per_merge, per_pair = 1 / most_merges, 0.5 / budget
 
     # Near the end it pays to overspend: the last few merges would otherwise cost a scan of their own.
     while n_merges < most_merges and spent < (2 * budget if 5 * n_merges > 4 * most_merges else budget):
+        status[SHARE_DONE] = max(n_merges * per_merge, spent * per_pair)
+        if status[STOP]:
+            break
         if taken < len(near.distances) and near.distances[taken] <= requeued[0][0]:
             distance, (a, b) = near.distances[taken], pair_at(near.pairs, taken)
             taken += 1

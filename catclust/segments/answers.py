@@ -60,6 +60,11 @@ class Answers:
         return self.by_variable(self.counted.astype(np.float64))
 
     @cached_property
+    def parameters(self) -> Floats:
+        """What each variable adds to the free parameters of a class."""
+        return self.variable_weights * np.maximum(self.n_counted - 1, 0)
+
+    @cached_property
     def at_random(self) -> Floats:
         """The probability of each answer for someone who picks blindly."""
         return 1 / np.maximum(self.n_counted, 1)[self.variable]

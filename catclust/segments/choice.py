@@ -52,6 +52,10 @@ def judge(respondents: Respondents, fit: Fit) -> Trial:
     freedom = np.maximum(answers.by_variable((respondents.overall > 0).astype(np.float64)) - 1, 0)
     parameters = k * (answers.variable_weights @ freedom + 1)
 
+    # Splitting m respondents on noise gains up to p / 2 + sqrt(p m) for p parameters, which in a long
+    # questionnaire is far less than AIC3 charges.
+    most_by_chance = 0.5 + np.sqrt(n / max(k - 1, 1) / (parameters / k))
+
     def penalised(cost: float) -> float:
         cost *= (k - 1) * max(1, n / _LARGEST_SAMPLE)
         # A question that does not pay for its parameters could be left out, so it costs only what it gained.
@@ -67,7 +71,7 @@ def judge(respondents: Respondents, fit: Fit) -> Trial:
     most_doubt = weights.sum() * entr(weights @ found.probabilities / weights.sum()).sum()
     return Trial(
         k=k,
-        fit=penalised(_COST),
+        fit=penalised(min(_COST, most_by_chance)),
         strict_fit=penalised(max(_COST, np.log(n) / 2)),
         lenient_fit=penalised(_COST_OF_CHANCE),
         log_likelihood=fit.log_likelihood,

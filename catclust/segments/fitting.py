@@ -29,7 +29,7 @@ def refined(respondents: Respondents, branches: Branches, k: int, tolerance: flo
         starts.append(estimate(respondents, merged(respondents.answers, finer.tallies, k)))
     trials = [improve(respondents, start, _TRIAL_STEPS, _ROUGH) for start in starts]
     # Fitting noise gains half a nat a parameter, so a smaller lead is no reason to leave the tree.
-    margin = respondents.answers.variable_weights @ np.maximum(respondents.answers.n_counted - 1, 0) / 2
+    margin = respondents.answers.parameters.sum() / 2
     best = trials[-1] if trials[-1].log_likelihood > trials[0].log_likelihood + margin else trials[0]
     return improve(respondents, best.mixture, _MOST_STEPS, tolerance)
 

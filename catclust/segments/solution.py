@@ -1,6 +1,6 @@
 """The segments themselves: how many, their model, and who is in them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from catclust.segments.choice import Trial, choose, judge
 from catclust.segments.fitting import from_cut, refined, with_every_segment_used
 from catclust.segments.mixture import Classified, Fit, Mixture, improve
 from catclust.segments.options import SegmentOptions
+from catclust.segments.relevance import without_unrelated
 from catclust.segments.respondents import Respondents
 from catclust.segments.stability import holds_up
 from catclust.segments.survey import TREE_ROWS
@@ -37,7 +38,10 @@ def solve(respondents: Respondents, options: SegmentOptions, rng: np.random.Gene
     sampled = np.count_nonzero(respondents.counts) > TREE_ROWS
     counts = respondents.draw(TREE_ROWS, rng) if sampled else respondents.counts
     sample = respondents.redrawn(counts)
-    with stage(0, 0.1):
+    with stage(0, 0.03):
+        answers = without_unrelated(sample)
+    respondents, sample = replace(respondents, answers=answers), replace(sample, answers=answers)
+    with stage(0.03, 0.1):
         branches = grow(sample, options.k or options.max_k + _LOOK_AHEAD)
     with stage(0.1, 0.7):
         fit, trials, reason = _compare(sample, branches, options, rng)

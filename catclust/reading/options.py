@@ -136,3 +136,13 @@ def checked(model: type[Model], options: Mapping[str, Any]) -> Model:
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
         raise InputError("invalid_option", f"Option {place}: {first['msg']}.") from None
+
+
+def split_options(model: type[Model], options: Mapping[str, Any]) -> tuple[Model, dict[str, Any]]:
+    """An analysis's own options, checked, and the keywords that are for `read`."""
+    known = [*model.model_fields, *ReadOptions.model_fields]
+    for name in options:
+        if name not in known:
+            raise unknown_name("option", name, known)
+    reading = {name: value for name, value in options.items() if name in ReadOptions.model_fields}
+    return checked(model, {name: value for name, value in options.items() if name not in reading}), reading

@@ -9,13 +9,12 @@ from itertools import product
 import numpy as np
 
 from catclust import clustering
-from catclust.segments.analysis import segment, segment_survey
+from catclust.segments.analysis import SegmentationPlan, plan_segmentation, segment
 from catclust.segments.assignment import Assignment, assign, check_assignment
-from catclust.segments.costs import assignment_memory, segmentation_memory, segmentation_seconds
+from catclust.segments.costs import assignment_memory
 from catclust.segments.model import SegmentModel
 from catclust.segments.options import SegmentOptions
 from catclust.segments.results import Findings, Placement, Segmentation
-from catclust.segments.survey import Survey, prepare
 
 __all__ = [
     "Assignment",
@@ -24,15 +23,12 @@ __all__ = [
     "SegmentModel",
     "SegmentOptions",
     "Segmentation",
-    "Survey",
+    "SegmentationPlan",
     "assign",
     "assignment_memory",
     "check_assignment",
-    "prepare",
+    "plan_segmentation",
     "segment",
-    "segment_survey",
-    "segmentation_memory",
-    "segmentation_seconds",
     "warm_up",
 ]
 
@@ -40,5 +36,6 @@ __all__ = [
 def warm_up() -> None:
     """Compile, or load from the cache, every kernel that a segmentation can reach."""
     clustering.warm_up()
-    rows = np.array(list(product([1, 2, np.nan], repeat=3)))
+    rows = np.array(list(product([1, 2, np.nan], repeat=4)))
+    segment(rows[::8], k=2, resamples=0)  # Few enough rows that the questions are screened.
     assign(segment(rows, k=2, resamples=0), rows)

@@ -1,16 +1,19 @@
 """A segmentation from start to end."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from catclust.criteria import adjusted_rand_index
-from catclust.errors import unknown_name
-from catclust.reading import Limits, ReadOptions, checked, read
+from catclust.reading import Dataset, Limits, read
 from catclust.reading.limits import DEFAULT_LIMITS
+from catclust.reading.options import split_options
 from catclust.runtime import stage
 from catclust.segments.caveats import caveats
 from catclust.segments.choice import as_candidates
+from catclust.segments.costs import segmentation_memory, segmentation_seconds
 from catclust.segments.crosstab import spans_of
 from catclust.segments.description import describe
 from catclust.segments.model import exported
@@ -21,7 +24,18 @@ from catclust.segments.short_list import short_list
 from catclust.segments.solution import solve
 from catclust.segments.stability import stability_of
 from catclust.segments.survey import Survey, prepare
-from catclust.table import Integers
+from catclust.table import Integers, Table
+
+
+@dataclass(frozen=True, eq=False)
+class SegmentationPlan:
+    """A segmentation whose table and options were checked, before any heavy work."""
+
+    table: Table
+    memory: int
+    """The most bytes that `run` holds beyond the table."""
+    seconds: float
+    run: Callable[[], Segmentation]
 
 
 def segment(data: Any, *, limits: Limits = DEFAULT_LIMITS, **options: Any) -> Segmentation:
@@ -30,15 +44,19 @@ def segment(data: Any, *, limits: Limits = DEFAULT_LIMITS, **options: Any) -> Se
     `data` is anything that `catclust.read` takes. The options are those of SegmentOptions, such as
     `k`, `weight_column` and `profile_columns`, and those of ReadOptions.
     """
-    known = [*SegmentOptions.model_fields, *ReadOptions.model_fields]
-    if unknown := [name for name in options if name not in known]:
-        raise unknown_name("option", unknown[0], known)
-    reading = {name: options.pop(name) for name in ReadOptions.model_fields if name in options}
-    wanted = checked(SegmentOptions, options)
-    return segment_survey(prepare(read(data, limits=limits, **reading), wanted, limits))
+    wanted, reading = split_options(SegmentOptions, options)
+    return plan_segmentation(read(data, limits=limits, **reading), wanted, limits).run()
 
 
-def segment_survey(survey: Survey) -> Segmentation:
+def plan_segmentation(
+    dataset: Dataset, options: SegmentOptions, limits: Limits = DEFAULT_LIMITS
+) -> SegmentationPlan:
+    survey = prepare(dataset, options, limits)
+    memory, seconds = segmentation_memory(survey), segmentation_seconds(survey)
+    return SegmentationPlan(survey.table, memory, seconds, lambda: _segment(survey))
+
+
+def _segment(survey: Survey) -> Segmentation:
     options, table, respondents = survey.options, survey.table, survey.respondents
     # A stream for each use, so that skipping one changes no other.
     for_sample, for_stability, for_holding_out = np.random.default_rng(options.seed).spawn(3)
@@ -90,8 +108,9 @@ def segment_survey(survey: Survey) -> Segmentation:
         findings=findings,
         model=exported(survey, mixture, [each.name for each in segments]),
         table=table,
+        id_column=survey.id_column,
         ids=survey.ids,
-        notices=(*survey.notices, *caveats(survey, findings, answered[survey.index])),
+        notices=(*survey.notices, *caveats(survey, mixture, findings, answered[survey.index])),
     )
 
 

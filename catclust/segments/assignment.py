@@ -38,9 +38,6 @@ class Assignment(Placement):
     n_ignored: NDArray[np.int32]
     """For each row, how many of the model's questions were absent, missing or unseen."""
     excluded_columns: list[ExcludedColumn]
-    id_column: str | None
-    ids: list[str] | None
-    notices: tuple[Notice, ...]
 
 
 def assign(

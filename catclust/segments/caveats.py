@@ -4,16 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from catclust.errors import listing
 from catclust.notices import Notice
+from catclust.segments.mixture import MOST_CARELESS_SHARE, Mixture
 from catclust.segments.results import Findings
 from catclust.segments.survey import TREE_ROWS, Survey
 from catclust.table import Floats
 
 _FEW_ANSWERS = 1 / 3
 _SMALL_BASE = 30
+_UNEVEN_WEIGHTS = 1 / 4
 
 
-def caveats(survey: Survey, findings: Findings, answered: Floats) -> Iterator[Notice]:
+def caveats(survey: Survey, mixture: Mixture, findings: Findings, answered: Floats) -> Iterator[Notice]:
     """`answered` is how much each row of the table answered."""
     asked, k, n = survey.options.k, findings.k, findings.n_segmented
     if asked is None and k == 1:
@@ -37,14 +40,32 @@ def caveats(survey: Survey, findings: Findings, answered: Floats) -> Iterator[No
     if n < len(answered):
         message = f"{len(answered) - n:,} rows have no usable answer, and no segment."
         yield Notice("rows_without_answers", message)
+    if findings.effective_size < _UNEVEN_WEIGHTS * (weighed := survey.respondents.counts.sum()):
+        yield Notice(
+            "uneven_weights",
+            f"The weights are so uneven that {weighed:,} respondents tell as much as "
+            f"{findings.effective_size:,.0f} would, which can hide segments. Consider trimming the largest.",
+        )
     if findings.n_careless:
+        doubt = " So many may rather be a group of their own: try a larger `k`."
         yield Notice(
             "careless_respondents",
             f"{findings.n_careless:,} of {n:,} respondents fit no segment better than random answers would. "
-            "They are flagged in `careless`, and counted in their nearest segment.",
+            "They are flagged in `careless`, and counted in their nearest segment."
+            + doubt
+            * (findings.n_careless > MOST_CARELESS_SHARE * n),
         )
     if k == 1:
         return
+    weights = dict.fromkeys(survey.table.columns, 0.0)
+    for variable, weight in zip(survey.table.variables, mixture.answers.variable_weights, strict=True):
+        weights[variable.column] += weight
+    if unrelated := [column for column, weight in weights.items() if not weight]:
+        message = (
+            f"{len(unrelated):,} of the {len(weights):,} questions go with no other, and so did not shape "
+            f"the segments: {listing(unrelated, 5)}."
+        )
+        yield Notice("unrelated_questions", message)
     if few := np.count_nonzero((answered > 0) & (answered < _FEW_ANSWERS * np.median(answered))):
         message = (
             f"{few:,} respondents answered under a third as much as most did, and are placed by those few "

@@ -52,9 +52,9 @@ def judge(respondents: Respondents, fit: Fit) -> Trial:
     freedom = np.maximum(answers.by_variable((respondents.overall > 0).astype(np.float64)) - 1, 0)
     parameters = k * (answers.variable_weights @ freedom + 1)
 
-    # Splitting m respondents on noise gains up to p / 2 + sqrt(p m) for p parameters, which in a long
-    # questionnaire is far less than AIC3 charges.
-    most_by_chance = 0.5 + np.sqrt(n / max(k - 1, 1) / (parameters / k))
+    # Choosing the best split of m respondents adds about sqrt(p m) to what p parameters earn by chance.
+    # In a long questionnaire, that is far less than AIC3 charges.
+    most_by_chance = _COST_OF_CHANCE + float(np.sqrt(n / max(k - 1, 1) / (parameters / k)))
 
     def penalised(cost: float) -> float:
         cost *= (k - 1) * max(1, n / _LARGEST_SAMPLE)
@@ -135,9 +135,9 @@ def choose(trials: Sequence[Trial], most: int, n: float, is_stable: Callable[[in
     if k == most:
         return k, f"{k} is the most that was tried, and {added}. Raise `max_k` to try more."
     return k, (
-        f"The fit improves gradually, so no one number is right. {k} is the most that stay useful: {added}, "
-        f"and any later step brings under {_USEFUL_GAIN:.0%}, leaves a segment under {_USEFUL_SHARE:.0%} "
-        "of respondents, or blurs the segments."
+        f"The fit improves gradually, so no one number is right. Up to {k}, each segment is useful: "
+        f"{added}, and any later step brings under {_USEFUL_GAIN:.0%}, leaves a segment under "
+        f"{_USEFUL_SHARE:.0%} of respondents, or blurs the segments."
     )
 
 

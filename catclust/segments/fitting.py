@@ -18,6 +18,13 @@ def from_cut(respondents: Respondents, groups: Integers, smoothing: float = SMOO
     return estimate(respondents, tallies_of(respondents, groups, int(groups.max()) + 1), smoothing)
 
 
+def of_everyone(respondents: Respondents) -> Mixture:
+    """One segment, with next to no room for the careless: that class would soak up any real minority."""
+    tallies = tallies_of(respondents, np.zeros(len(respondents), np.int64), 1)
+    tallies.sizes[-1] = 0
+    return estimate(respondents, tallies)
+
+
 def refined(respondents: Respondents, branches: Branches, k: int, tolerance: float = _FINE) -> Fit:
     """EM from the cut into k or, if that ends clearly likelier, from a finer cut merged down to k.
 

@@ -1,12 +1,10 @@
 """Compiled passes over the rows."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from catclust.compiling import inner_kernel, kernel
+from catclust.segments.answers import Slots
 from catclust.table import Floats, Integers
-
-Slots = NDArray[np.uint32]
 
 BLOCK = 4
 """Classes are summed this many at a time, and tables are padded to a multiple of it."""

@@ -160,6 +160,9 @@ class Placement:
     """Rows by segments; NaN for a row without a usable answer."""
     careless: NDArray[np.bool_]
     """Whether random answering explains the row better than the segments do. It still has a segment."""
+    id_column: str | None
+    ids: list[str] | None
+    notices: tuple[Notice, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,8 +171,6 @@ class Segmentation(Placement):
     model: dict[str, Any]
     """Plain JSON, for `assign`."""
     table: Table
-    ids: list[str] | None
-    notices: tuple[Notice, ...]
 
     @property
     def k(self) -> int:

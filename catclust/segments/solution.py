@@ -7,7 +7,7 @@ import numpy as np
 from catclust.runtime import in_parallel, running, stage
 from catclust.segments.branches import Branches, grow
 from catclust.segments.choice import Trial, choose, judge
-from catclust.segments.fitting import from_cut, refined, with_every_segment_used
+from catclust.segments.fitting import from_cut, of_everyone, refined, with_every_segment_used
 from catclust.segments.mixture import Classified, Fit, Mixture, improve
 from catclust.segments.options import SegmentOptions
 from catclust.segments.relevance import without_unrelated
@@ -48,7 +48,9 @@ def solve(respondents: Respondents, options: SegmentOptions, rng: np.random.Gene
 
     mixture, cut = fit.mixture, np.full(len(respondents), -1)
     with stage(0.7, 1):
-        if options.refine:
+        if mixture.k == 1:
+            mixture = of_everyone(respondents)
+        elif options.refine:
             if sampled:
                 mixture = improve(respondents, mixture, _FINAL_STEPS).mixture
             mixture = with_every_segment_used(sample, branches, mixture)

@@ -50,11 +50,8 @@ def prepare(dataset: Dataset, options: SegmentOptions, limits: Limits = DEFAULT_
     respondents, index = respondents_of(table, answers)
     distinct = np.count_nonzero(respondents.counts)
     if options.k is not None and options.k > distinct:
-        raise InputError(
-            "invalid_k",
-            f"k is {options.k}, but the respondents gave only {distinct} different sets of answers. "
-            f"Choose k from 1 to {distinct}.",
-        )
+        message = f"k is {options.k}, but must be from 1 to {distinct:,}, the number of distinct rows."
+        raise InputError("invalid_k", message)
     return Survey(
         options=options,
         table=table,

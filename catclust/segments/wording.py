@@ -22,7 +22,8 @@ _OPENING = re.compile(
     r") ",
     re.I,
 )
-_ADDRESS = re.compile(r" (?:do|did|have|would) you(?: have)?(?= |$)", re.I)
+_ADDRESS = re.compile(r" (?:(?:do|did|would) you have|have you(?: been)?|did you)(?= |$)", re.I)
+_INVERSION = re.compile(r" (?:do|(would)) you(?= )", re.I)
 _QUALIFIER = re.compile(r",? (?:either|such as|including|excluding|even if|e\.g\.) .*", re.I)
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
@@ -55,6 +56,7 @@ def _gist(question: str) -> str:
     if " " not in text:
         return text
     gist = _ADDRESS.sub("", _OPENING.sub("", text.split("?")[0])).strip(" .:")
+    gist = _INVERSION.sub(lambda found: " you would" if found[1] else " you", gist)
     if len(gist) > _LONGEST_LABEL:
         gist = _QUALIFIER.sub("", gist)
     return gist[:1].upper() + gist[1:]

@@ -10,17 +10,19 @@ from scipy import special
 from catclust.clustering.cuts import checked_ks
 from catclust.errors import InputError, listing, unknown_name
 from catclust.notices import ExcludedColumn, Notice
-from catclust.reading import ColumnOptions, Limits, ReadOptions, checked, read, select
+from catclust.reading import ColumnOptions, Limits, read, select
 from catclust.reading.limits import DEFAULT_LIMITS
+from catclust.reading.options import split_options
 from catclust.runtime import stage
 from catclust.table import Floats
-from catclust.variables.costs import Cost, cost_of_groups, cost_of_items
+from catclust.variables.costs import cost_of_groups, cost_of_items
 from catclust.variables.cuts import best_level, cut_variables, levels_of
 from catclust.variables.groups import Groups, group_affinity, groups_of
 from catclust.variables.matrices import measure_pairs, p_values
 from catclust.variables.options import VariableOptions
+from catclust.variables.permutation import permutation_test
 from catclust.variables.preparing import PreparedItems, items_of_array, items_of_selection
-from catclust.variables.result import PermutationTest, VariableClustering
+from catclust.variables.result import VariableClustering
 from catclust.variables.reversal import reversed_items
 from catclust.variables.trees import RatedTree, tree_of_groups, tree_of_variables
 
@@ -30,7 +32,8 @@ class VariablePlan:
     """An analysis whose table and options were checked, but whose pairs are not yet scored."""
 
     names: Sequence[str]
-    cost: Cost
+    memory: int
+    seconds: float
     run: Callable[[], VariableClustering]
 
 
@@ -40,12 +43,7 @@ def cluster_variables(data: Any, *, limits: Limits = DEFAULT_LIMITS, **options: 
     `data` is anything that `catclust.reading.read` takes. The options are those of `VariableOptions` and
     `ReadOptions`.
     """
-    known = [*VariableOptions.model_fields, *ReadOptions.model_fields]
-    for name in options:
-        if name not in known:
-            raise unknown_name("option", name, known)
-    reading = {name: options.pop(name) for name in ReadOptions.model_fields if name in options}
-    settings = checked(VariableOptions, options)
+    settings, reading = split_options(VariableOptions, options)
     return plan_variables(read(data, limits=limits, **reading) if reading else data, settings, limits).run()
 
 
@@ -54,11 +52,11 @@ def plan_variables(data: Any, options: VariableOptions, limits: Limits = DEFAULT
         groups = groups_of(read(data, limits=limits), options, limits)
         _check_against(groups.names, options, "group")
         cost = cost_of_groups(groups, options.permutations)
-        return VariablePlan(groups.names, cost, lambda: _cluster_groups(groups, options))
+        return VariablePlan(groups.names, *cost, lambda: _cluster_groups(groups, options))
     prepared, n_rows = _prepare(data, options, limits)
     _check_against(prepared.items.names, options, "variable", prepared.excluded_columns)
     cost = cost_of_items(prepared.items, options.permutations)
-    return VariablePlan(prepared.items.names, cost, lambda: _cluster_items(prepared, n_rows, options))
+    return VariablePlan(prepared.items.names, *cost, lambda: _cluster_items(prepared, n_rows, options))
 
 
 def _prepare(data: Any, options: VariableOptions, limits: Limits) -> tuple[PreparedItems, int]:
@@ -142,6 +140,7 @@ def _cluster_groups(groups: Groups, options: VariableOptions) -> VariableCluster
     )
 
 
+_LONGEST_LIST = 300
 _TOO_FEW_ROWS = "have too few rows in common, or no variation on those rows"
 
 
@@ -153,6 +152,8 @@ def _null_pairs(square: Floats, names: Sequence[str], cause: str) -> list[Notice
     if count == 0:
         return []
     shown = [f"{names[i]!r} and {names[j]!r}" for i, j in np.argwhere(null)[:10]]
+    while len(shown) > 1 and sum(map(len, shown)) > _LONGEST_LIST:
+        shown.pop()
     message = (
         f"{count:,} of {total:,} pairs {cause}: {'; '.join(shown)}{'; and more' * (count > len(shown))}."
     )
@@ -179,20 +180,6 @@ def _read_tree(
         "levels": levels,
         "cuts": [cut_variables(rated.tree, k, names, levels, options.known_groups) for k in ks],
         "best_k": best_k,
-        "notices": notices + about_best,
-        "permutation_test": _permutation_test(rated, shuffled_tree, options),
+        "notices": (*notices, *about_best),
+        "permutation_test": permutation_test(rated, shuffled_tree, options),
     }
-
-
-def _permutation_test(
-    rated: RatedTree, shuffled_tree: Callable[[np.random.Generator], RatedTree], options: VariableOptions
-) -> PermutationTest | None:
-    """The observed answers count as one of the shuffles, so the p-value is never 0."""
-    n, observed = options.permutations, float(np.fmax.reduce(rated.stat))
-    if n == 0 or np.isnan(observed):
-        return None
-    rng, as_high = np.random.default_rng(options.seed), 1
-    for done in range(1, n + 1):
-        with stage(done / (n + 1), (done + 1) / (n + 1)):
-            as_high += bool(np.fmax.reduce(shuffled_tree(rng).stat) >= observed - 1e-9)
-    return PermutationTest(observed, as_high / (n + 1), n, options.seed)

@@ -60,17 +60,17 @@ def _is_ones_and_blanks(numbers: NDArray[Any]) -> bool:
 
 
 def _are_stray_words(question: Question, words: list[str], is_first: bool) -> bool:
-    """Whether these are a few words among quantities. Beside a short scale they may well be answers."""
+    """Whether these are a few words among quantities. Beside a short scale, only `NA` and the like are."""
     if question.declared and question.role in ("ordinal", "numeric"):
         raise question.unplaced(words)
     n_numbers = _n_numbers(question, words)
     names_rows = is_first and _all_differ(question)
     are_stray = n_numbers > max(_MOST_NUMBERS_AS_TEXT, len(words)) and not names_rows
-    not_finite = any(map(is_not_finite, words))
     are_placeholders = all(key_of(word) in _PLACEHOLDERS or is_not_finite(word) for word in words)
-    if not_finite if are_stray else n_numbers and are_placeholders:
+    are_stray |= n_numbers > 0 and are_placeholders
+    if are_stray and any(map(is_not_finite, words)):
         raise InputError(
-            "not_finite" if not_finite else "not_a_number",
+            "not_finite",
             f"Column {question.name!r} holds {listing(words, 5)} among its numbers. "
             "List such answers in `missing_values`, or give the column the role `nominal`.",
         )

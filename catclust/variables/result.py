@@ -73,7 +73,7 @@ class VariableClustering:
     permutation_test: PermutationTest | None
     reversed_items: list[str]
     excluded_columns: list[ExcludedColumn]
-    notices: list[Notice]
+    notices: tuple[Notice, ...]
 
 
 MATRICES = ("affinity", "hellinger", "z", "val", "p_value", "correlation", "cramers_v", "rows_in_common")

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from catclust.table import Floats
+from catclust.table import Floats, Integers
 from catclust.variables.matrices import Pairs
 from catclust.variables.trees import distance_tree
 
@@ -12,6 +12,7 @@ _WEAKEST_LINK = 0.2
 """An item with no |r| this large belongs to no scale."""
 _SAME_SCALE = 0.55
 """The least mean relative link between two parts of one scale."""
+_MOST_IN_A_FRAGMENT, _NEARLY_BEST = 2, 0.75
 _FALSE_ALARMS = 0.02
 """Over all ordered pairs, so that one table of noise in a hundred has a link."""
 
@@ -33,6 +34,7 @@ def reversed_items(pairs: Pairs) -> list[str]:
     best[best < _WEAKEST_LINK] = np.inf
     tree = distance_tree(np.abs(r) / np.sqrt(np.outer(best, best)), "average")
     scales = tree.cut(tree.k_at_height(1 - _SAME_SCALE))
+    _attach_fragments(scales, np.abs(r) / best[:, None])
     np.fill_diagonal(r, 1.0)
     found: list[int] = []
     for scale in np.flatnonzero(np.bincount(scales) > 1):
@@ -40,6 +42,23 @@ def reversed_items(pairs: Pairs) -> list[str]:
         against = _against_the_first(r[np.ix_(members, members)])
         found.extend(members[against if against.mean() <= 0.5 else ~against])
     return [items.names[scores[member]] for member in sorted(found)]
+
+
+def _attach_fragments(scales: Integers, links: Floats) -> None:
+    """One or two items join a scale to which their links are nearly their best.
+
+    Reverse-worded items share their wording too, and so tend to pair off before they meet their scale.
+    """
+    for scale in np.argsort(np.bincount(scales), kind="stable"):
+        members, sizes = np.flatnonzero(scales == scale), np.bincount(scales)
+        if not 0 < len(members) <= _MOST_IN_A_FRAGMENT:
+            continue
+        strongest = np.zeros((len(sizes), len(members)))
+        np.maximum.at(strongest, scales, links[members].T)
+        pull = strongest.mean(axis=1) * (sizes >= len(members))
+        pull[scale] = 0
+        if pull.max() >= _NEARLY_BEST:
+            scales[members] = pull.argmax()
 
 
 def _against_the_first(r: Floats) -> NDArray[np.bool_]:

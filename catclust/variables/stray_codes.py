@@ -44,11 +44,20 @@ def _scale(counts: dict[int, int]) -> list[int]:
     mirror = [-value for value in reversed(points) if value]
     if all(value in counts for value in mirror):
         points = mirror + points
-    if points[0] < 0 or (points[0] == 0 and -1 in counts):
+    if points[0] < 0 or (points[0] == 0 and -1 in counts and not _starts_at_zero(counts, points)):
         for value in sorted((value for value in counts if value < points[0]), reverse=True):
             if points[0] - value <= 2:
                 points.insert(0, value)
     return points
+
+
+def _starts_at_zero(counts: dict[int, int], points: list[int]) -> bool:
+    """Whether these are ratings such as 0 to 10, whose top is in use. Signed amounts thin out at the top."""
+    top = points[-1]
+    below = [value for value in counts if -top <= value < 0]
+    if top < 4 or len(points) < 0.7 * (top + 1) or len(below) > 2 or top + 1 in counts:
+        return False
+    return (top == 10 and counts[top] >= 3) or counts[top] >= max(10, 0.05 * sum(counts.values()))
 
 
 def _ends_abruptly(counts: dict[int, int], scale: list[int], above: list[int]) -> bool:

@@ -136,6 +136,8 @@ def test_names_come_from_distinctive_answers():
         ("Please rank these films. [Alien]", None, "1", "Alien ranked 1"),
         ("How do you rate us? (pick one)", None, "Good (4)", "Rate us: Good"),
         ("What should we build?", None, "Trams", "What should we build: Trams"),
+        ("Which languages do you use?", None, "R", "Languages you use: R"),
+        ("How many years have you been driving?", None, "3", "Years driving = 3"),
         ("?", None, "(none)", "?: (none)"),
     ],
 )

@@ -98,12 +98,50 @@ def test_skipping_does_not_make_a_segment(skip):
     assert ("skip_codes" in codes_of(result)) == (skip is not np.nan)
 
 
+@pytest.mark.parametrize(("lowest", "skip"), [(1, 99), (0, 99), (0, -1)])
+def test_codes_beside_a_long_scale_do_not_make_a_segment(lowest, skip):
+    codes, classes = planted(600, 2, 5, answers=11 - lowest, careless=0)
+    codes += lowest - 1
+    codes[::3, 7:] = skip
+    result = segment(codes, resamples=0)
+    assert (result.k, "skip_codes" in codes_of(result)) == (2, True)
+    assert agreement(result, classes) > 0.95
+
+
 def test_a_negative_point_of_a_scale_is_an_answer_and_so_is_a_declared_one():
     codes, classes = planted(300, 2, 5, answers=3, careless=0)
     assert "skip_codes" not in codes_of(segment(codes - 2, k=2, resamples=0))
     declared = segment(np.where(codes == 3, -1, codes), k=2, resamples=0, missing_values=[])
     assert "skip_codes" not in codes_of(declared)
     assert agreement(declared, classes) > 0.95
+
+
+def test_segments_are_found_among_many_unrelated_questions():
+    codes, classes = planted(500, 7, 3)
+    codes = np.column_stack([codes, np.random.default_rng(1).integers(1, 5, (500, 200))])
+    result = segment(codes, resamples=0)
+    assert (result.k, "unrelated_questions" in codes_of(result)) == (7, True)
+    assert agreement(result, classes) > 0.9
+    weights = [variable["weight"] for variable in result.model["variables"]]
+    assert all(weights[:20])
+    assert sum(weights[20:]) < 30
+    assert (assign(result, codes).memberships == result.memberships).all()
+
+
+def test_small_segments_of_a_long_questionnaire_are_not_overcharged():
+    assert segment(planted(300, 7, 49, questions=300, loyalty=0.5)[0], resamples=0).k == 7
+
+
+def test_one_segment_does_not_write_a_minority_off_as_careless():
+    assert segment(planted(400, 3, 1, careless=0)[0], k=1).findings.n_careless == 0
+    assert segment(np.random.default_rng(0).integers(4, size=(200, 100))).findings.n_careless == 0
+
+
+def test_weights_that_hide_the_segments_are_pointed_out():
+    records, _ = survey()
+    assert "uneven_weights" not in codes_of(segment(records, **WEIGHTED))
+    records[0]["wt"] = 500
+    assert "uneven_weights" in codes_of(segment(records, **WEIGHTED))
 
 
 def test_a_row_without_answers_has_no_segment():

@@ -155,6 +155,11 @@ def test_stray_codes_are_refused_until_missing_values_speaks_of_them(code):
         (range(2), [9]),
         (range(4), [9]),
         (range(11), [-99, 77, 88, 999]),
+        (range(11), [-1]),
+        (range(11), [-2, -1, 99]),
+        (range(5), [-1]),
+        (range(-1, 3), []),
+        (range(-5, 6), []),
         (range(-2, 3), [-9, 99]),
         (range(-3, 4), []),
         ([-2, -1, 1, 2], []),
@@ -182,13 +187,23 @@ def test_the_tails_of_counts_are_seldom_taken_for_codes(n_rows):
     assert sum(bool(stray_codes(dict(tally))) for tally in tallies) <= 5
 
 
-@pytest.mark.parametrize(
-    ("cell", "code"), [("NaN", "not_finite"), ("-inf", "not_finite"), ("NA", "not_a_number")]
-)
-def test_placeholders_among_numbers_are_refused(cell, code):
+@pytest.mark.parametrize("cell", ["NA", "n/a", "#NULL!", "."])
+def test_a_placeholder_among_numbers_is_a_missing_answer(cell):
+    result = cluster_variables(table(a=with_cell(A, cell), b=B))
+    assert "'a'" in notice(result, "words_as_missing")
+    assert result.z[0, 1] == cluster_variables(table(a=with_cell(A, None), b=B)).z[0, 1]
+
+
+def test_signed_amounts_have_no_stray_codes():
+    assert stray_codes({-1.0: 4, 0.0: 40, 1.0: 90, 2.0: 85, 3.0: 35, 4.0: 6}) == []
+
+
+@pytest.mark.parametrize("cell", ["NaN", "-inf"])
+def test_text_that_is_not_finite_is_refused(cell):
     data = table(a=with_cell(A, cell), b=B)
     error = refusal(data)
-    assert (error.code, "'a'" in error.message, "`missing_values`" in error.message) == (code, True, True)
+    assert error.code == "not_finite"
+    assert all(part in error.message for part in ("'a'", "`missing_values`"))
     assert cluster_variables(data, missing_values=[cell]).rows_in_common[0, 1] == 116
 
 

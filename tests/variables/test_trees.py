@@ -201,6 +201,14 @@ def test_reverse_worded_items_are_named_and_either_keeps_them_with_their_scale()
     assert cluster_variables(x, k=3, direction="either").cuts[0].sizes == [5, 5, 2]
 
 
+def test_reverse_worded_items_that_pair_off_are_named():
+    rng = np.random.default_rng(0)
+    trait, wording = rng.normal(size=(2, 3000, 1))
+    x = np.hstack([trait * ([0.85] * 4), -0.35 * trait * [1, 1] + 0.45 * wording])
+    x += rng.normal(size=x.shape) * ([0.5] * 4 + [0.82] * 2)
+    assert cluster_variables(np.digitize(x, [-1, 0, 1]) + 1).reversed_items == ["column_5", "column_6"]
+
+
 def test_neither_noise_nor_an_opposed_scale_looks_reverse_worded():
     assert cluster_variables(planted(25, [1] * 40)[0]).reversed_items == []
     rng = np.random.default_rng(0)
@@ -245,5 +253,4 @@ def test_the_five_scales_of_bfi():
         result = cluster_variables(shared_file("bfi.csv"), **options)
         assert result.cuts[0].criteria["ari"] == pytest.approx(ari, abs=0.005)
         assert result.best_k == 5
-    assert {"A1", "C4", "C5", "E1", "E2"} <= set(result.reversed_items)
-    assert set(result.reversed_items) <= {"A1", "C4", "C5", "E1", "E2", "O2", "O5"}
+    assert result.reversed_items == ["A1", "C4", "C5", "E1", "E2", "O2", "O5"]

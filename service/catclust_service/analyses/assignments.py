@@ -61,7 +61,7 @@ def plan(request: Request[AssignmentOptions]) -> Plan:
                 {"number": number, "name": name, "size": int((found.memberships == number).sum())}
                 for number, name in enumerate(names, start=1)
             ],
-            **store_placement(given.folder, found, names, found.id_column, found.ids),
+            **store_placement(given.folder, found, names),
             "absent_columns": found.absent_columns,
             "ignored": found.ignored,
             "n_ignored": found.n_ignored,

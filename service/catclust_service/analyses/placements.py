@@ -31,16 +31,15 @@ class Placed(ResultPart):
     )
 
 
-def store_placement(
-    folder: Path, found: Placement, names: list[str], id_column: str | None, ids: list[str] | None
-) -> dict[str, Any]:
+def store_placement(folder: Path, found: Placement, names: list[str]) -> dict[str, Any]:
     """Keep what `memberships.csv` needs, and return the fields of `Placed`."""
     probabilities = np.round(found.probabilities, _DECIMALS)
     segment = cluster_column(found.memberships)
+    ids = np.arange(1, len(segment) + 1) if found.ids is None else pl.Series(found.ids)
     frame = pl.DataFrame(
         {
             # Marked, so that no id column's name can clash with the others.
-            f":{id_column or 'row'}": np.arange(1, len(segment) + 1) if ids is None else pl.Series(ids),
+            f":{found.id_column or 'row'}": ids,
             "segment": segment,
             "segment_name": pl.Series(names, dtype=pl.Categorical).gather(segment - 1),
             **{f"probability_{s + 1}": column for s, column in enumerate(probabilities.T)},

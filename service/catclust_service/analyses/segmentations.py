@@ -21,23 +21,23 @@ class Segmentation(Placed, Findings, TableResult):
 
 
 def plan(request: Request[SegmentOptions]) -> Plan:
-    survey = segments.prepare(request.dataset, request.options)
+    planned = segments.plan_segmentation(request.dataset, request.options)
 
     def run(given: Run) -> dict[str, Any]:
-        found = segments.segment_survey(survey)
+        found = planned.run()
         (given.folder / MODEL).write_bytes(to_json(found.model))
         names = [each.name for each in found.segments]
         return {
-            **table_fields(survey.table),
+            **table_fields(planned.table),
             "notices": found.notices,
-            "id_column": survey.id_column,
+            "id_column": found.id_column,
             **dict(found.findings),
-            **store_placement(given.folder, found, names, survey.id_column, found.ids),
+            **store_placement(given.folder, found, names),
         }
 
     k = request.options.k or request.options.max_k
-    memory = segments.segmentation_memory(survey) + placement_bytes(survey.table.n_rows, k)
-    return Plan(run, memory, segments.segmentation_seconds(survey))
+    memory = planned.memory + placement_bytes(planned.table.n_rows, k)
+    return Plan(run, memory, planned.seconds)
 
 
 ANALYSIS = Analysis(

@@ -86,7 +86,7 @@ def plan(request: Request[VariableClusteringOptions]) -> Plan:
         return fields | dict.fromkeys(set(MATRICES) - set(options.matrices)) | {"options": applied}
 
     cells = len(set(options.matrices)) * len(planned.names) ** 2
-    return Plan(run, planned.cost.memory + _JSON_BYTES_PER_CELL * cells, planned.cost.seconds + 5e-8 * cells)
+    return Plan(run, planned.memory + _JSON_BYTES_PER_CELL * cells, planned.seconds + 5e-8 * cells)
 
 
 class OfMatrix(StrictOptions):

@@ -134,6 +134,8 @@ def cells_of_texts(texts: pl.Series | Sequence[str | None]) -> Cells:
 
 def concatenated(blocks: Sequence[Cells], room: NDArray[np.uint8]) -> Cells:
     """One column from blocks of rows that each have their own codes, which may lie in `room` already."""
+    if len(blocks) == 1:
+        return blocks[0]
     if all(block.n_texts <= _FEW for block in blocks):
         merged = cells_of_texts([text for block in blocks for text in block.text_list])
     else:

@@ -21,15 +21,12 @@ class Limits:
             raise LimitError("unpacked_too_large", message)
 
     def check_shape(self, n_rows: int, n_columns: int) -> None:
-        for unit, count, most in (
-            ("columns", n_columns, self.columns),
-            ("rows", n_rows, self.rows),
-            ("cells", n_rows * n_columns, self.cells),
-        ):
-            if count > most:
-                raise LimitError(
-                    f"too_many_{unit}", f"The table has {count:,} {unit}; the limit is {most:,}."
-                )
+        _check_count("columns", n_columns, self.columns)
+        _check_count("rows", n_rows, self.rows)
+        self.check_cells(n_rows * n_columns)
+
+    def check_cells(self, n_cells: int) -> None:
+        _check_count("cells", n_cells, self.cells)
 
     def check_categories(self, column: str, count: int) -> None:
         if count > self.categories:
@@ -38,6 +35,11 @@ class Limits:
                 f"Column {column!r} has {count:,} different answers; the limit is {self.categories:,}. "
                 "Name it in `exclude`, or give it the role `numeric` to have it binned.",
             )
+
+
+def _check_count(unit: str, count: int, most: int) -> None:
+    if count > most:
+        raise LimitError(f"too_many_{unit}", f"The table has {count:,} {unit}; the limit is {most:,}.")
 
 
 DEFAULT_LIMITS = Limits()

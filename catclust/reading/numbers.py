@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from catclust.reading.cells import Cells, NumberCells
-from catclust.reading.spelling import key_of, number_of, tidy
+from catclust.reading.spelling import key_of, number_of
 from catclust.table import Floats
 
 NOT_FINITE = frozenset({"nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
@@ -20,7 +20,7 @@ _UNITS = "$€£¥% "
 
 def decimal_mark(texts: Collection[str]) -> str | None:
     """`.` or `,`, whichever reads more of the texts. None if `1,234` could be either."""
-    bare = [tidy(text).strip(_UNITS) for text in texts if "," in text]
+    bare = [key_of(text).strip(_UNITS) for text in texts if "," in text]
     if not bare:
         return "."
     points = sum(bool(_POINT_STYLE.fullmatch(text)) for text in bare)
@@ -45,7 +45,7 @@ def values_of(cells: Cells, mark: str) -> Floats:
 
 
 def _parse(text: str, mark: str) -> float:
-    text = tidy(text).replace("\u2212", "-").strip(_UNITS)
+    text = key_of(text).strip(_UNITS)
     if (_COMMA_STYLE if mark == "," else _POINT_STYLE).fullmatch(text):
         text = re.sub(r"[. ']" if mark == "," else r"[, ']", "", text).replace(",", ".")
     number = number_of(text)

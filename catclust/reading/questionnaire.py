@@ -8,6 +8,7 @@ from catclust.errors import InputError, unknown_name
 from catclust.reading.cells import NumberCells, rows_with
 from catclust.reading.dataset import Column, Dataset
 from catclust.reading.joined import find_separator
+from catclust.reading.layout.spread import gathered
 from catclust.reading.options import ColumnOptions, Correction, Corrections, Role, Value
 from catclust.reading.question import Question
 from catclust.reading.roles import DISTINCT_FROM_ROWS, is_number_entry, with_guessed_role
@@ -20,7 +21,7 @@ class Questionnaire:
     """Finds questions by name. A spread question's columns also answer to their own names."""
 
     def __init__(self, dataset: Dataset, options: ColumnOptions, quantities: bool = False) -> None:
-        self.dataset = dataset
+        self.dataset = dataset = _with_declared_multi_selects(dataset, options.codebook)
         self._case_sensitive = options.case_sensitive
         self._quantities = quantities
         self._columns = {column.name: column for column in dataset.columns}
@@ -129,6 +130,14 @@ class Questionnaire:
         if n_rows < DISTINCT_FROM_ROWS or isinstance(columns[0].cells, NumberCells):
             return n_rows
         return int(rows_with(((each.cells, ~each.cells.blank) for each in columns), n_rows).sum())
+
+
+def _with_declared_multi_selects(dataset: Dataset, changes: Corrections | None) -> Dataset:
+    """The role `multi_select` on the stem of a battery's names makes one question of its columns."""
+    for name, change in [*dataset.corrections.items(), *(changes.columns.items() if changes else ())]:
+        if change.role == "multi_select":
+            dataset = replace(dataset, columns=tuple(gathered(dataset.columns, tidy(name))))
+    return dataset
 
 
 def _texts(values: Iterable[Value]) -> tuple[str, ...]:

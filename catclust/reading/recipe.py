@@ -13,6 +13,7 @@ from catclust.reading.cells import recode
 from catclust.reading.coding import Coding, as_one_column
 from catclust.reading.dataset import LIST_SEPARATOR, Column, Dataset
 from catclust.reading.joined import Glue, fit_to_options
+from catclust.reading.layout.spread import gathered
 from catclust.reading.limits import DEFAULT_LIMITS, Limits
 from catclust.reading.multiselect import options_of
 from catclust.reading.numbers import decimal_mark
@@ -65,8 +66,12 @@ def apply_recipe(recipe: Recipe, dataset: Dataset, *, limits: Limits = DEFAULT_L
     widths = [len(entry["options"]) if entry["kind"] == "options" else 1 for entry in entries]
     limits.check_shape(dataset.n_rows, sum(widths))
     codes = np.full((dataset.n_rows, sum(widths)), MISSING, dtype=np.int32, order="F")
+    given: Sequence[Column] = dataset.columns
+    for entry in entries:
+        if entry["kind"] == "options":
+            given = gathered(given, entry["name"])
     columns: dict[str, list[Column]] = {}
-    for column in dataset.columns:
+    for column in given:
         for name in filter(None, {column.name, column.question}):
             columns.setdefault(name, []).append(column)
     columns = {key_of(name): found for name, found in columns.items()} | columns

@@ -10,11 +10,11 @@ from catclust.reading.dataset import Column
 from catclust.reading.joined import find_separator
 from catclust.reading.options import Role
 from catclust.reading.question import Question
-from catclust.reading.spelling import NO, YES, key_of, number_of
+from catclust.reading.spelling import NO, YES, allows_several, key_of, number_of
 
 DISTINCT_FROM_ROWS = 50
 DISTINCT_SHARE = 0.9
-FRACTIONS_BINNED_ABOVE = 20
+BINNED_ABOVE = 20
 
 Guess = tuple[Role, str]
 
@@ -35,7 +35,6 @@ _PERSON = re.compile(
     r"|((home|street|postal|mailing|your) )?address"
 )
 _WRITE_IN = re.compile(r".*please (specify|explain|describe)( below)?|(\w+ ){1,3}(text|specify|verbatim)")
-_MANY_ALLOWED = re.compile(r"all that apply|multiple (answers|responses)|mehrfach", re.IGNORECASE)
 _COMMENT = re.compile(r"(.* )?(comments?|feedback|remarks?|notes?|suggestions?|other|open ended)( \d+)?")
 
 _MONTH = r"[^\W\d]{3,10}\.?"
@@ -50,6 +49,7 @@ _FORMS: tuple[tuple[str, Guess], ...] = (
     ),
     (r"[^@\s]{1,64}@[\w-]{1,63}(\.[\w-]{1,63})+", ("contact", "e-mail addresses")),
     (r"\d{1,3}(\.\d{1,3}){3}", ("contact", "IP addresses")),
+    (r"-?\d\d?\.\d{4,20}(, ?| )-?\d{1,3}\.\d{4,20}( [-\d.]+){0,2}", ("contact", "coordinates")),
     (r"\+\d[\d ()./-]{8,18}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}", ("contact", "phone numbers")),
     (r"(uuid:)?\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?", ("id", "UUIDs")),
     (r"(?=\d*[a-f])[\da-f]{24,64}|R_[a-z\d]{15}", ("id", "generated keys")),
@@ -64,7 +64,7 @@ def with_guessed_role(question: Question, n_respondents: int, quantities: bool) 
     counts = question.answer_counts(200)
     guess = guess or _by_form(counts)
     if guess is None or guess[0] == "free_text":
-        is_announced = bool(_MANY_ALLOWED.search(f"{question.name} {question.label}"))
+        is_announced = allows_several(f"{question.name} {question.label}")
         separator = find_separator(
             counts if question.cells.n_texts <= 200 else question.answer_counts(), is_announced
         )
@@ -74,7 +74,7 @@ def with_guessed_role(question: Question, n_respondents: int, quantities: bool) 
     if guess is None and quantities and counts and (share := _share_of_numbers(question)) > 0.8:
         return replace(question, role="numeric" if share == 1 or has_many_fractions(question) else "nominal")
     if guess is None and has_many_fractions(question):
-        guess = "numeric", f"fractional numbers with over {FRACTIONS_BINNED_ABOVE} distinct values"
+        guess = "numeric", f"fractional numbers with over {BINNED_ABOVE} distinct values"
     guess = guess or _by_distinctness(question, counts, n_respondents)
     return replace(question, role=guess[0], reason=guess[1]) if guess else question
 
@@ -96,12 +96,12 @@ def words_of(name: str) -> str:
 def _by_name(question: Question) -> Guess | None:
     """Most names count only with fitting answers: `party_id` and `email` may well be questions."""
     name = words_of(question.name)[-80:]
-    if _SURE_ID.fullmatch(name) and not _is_yes_no(question):
+    if _SURE_ID.fullmatch(name) and not _is_choice_of_words(question):
         return "id", "named as an id"
     is_likely = _LIKELY_ID.fullmatch(name) or (
         _COUNTER.fullmatch(name) and all(any(map(str.isdigit, text)) for text in question.answer_counts(200))
     )
-    if is_likely and _distinct_share(question) > DISTINCT_SHARE and not _is_yes_no(question):
+    if is_likely and _distinct_share(question) > DISTINCT_SHARE and not _is_choice_of_words(question):
         return "id", "named as an id"
     is_sure = _SURE_WEIGHT.fullmatch(name)
     if (is_sure or _LIKELY_WEIGHT.fullmatch(name)) and _share_of_numbers(question) > 0.8:
@@ -141,14 +141,13 @@ def _by_form(counts: dict[str, int]) -> Guess | None:
 
 
 def has_many_fractions(question: Question) -> bool:
-    if question.cells.n_texts <= FRACTIONS_BINNED_ABOVE:
+    return has_many_numbers(question) and bool((_numbers(question) % 1).any())
+
+
+def has_many_numbers(question: Question) -> bool:
+    if question.cells.n_texts <= BINNED_ABOVE or _share_of_numbers(question) < 0.8:
         return False
-    if not any("." in text or "," in text or "e-" in text.lower() for text in question.answer_counts()):
-        return False
-    numbers = _numbers(question)
-    if _share_of_numbers(question) < 0.8 or not (numbers % 1).any():
-        return False
-    return len(np.unique(numbers[:10_000])) > FRACTIONS_BINNED_ABOVE
+    return len(np.unique(_numbers(question)[:10_000])) > BINNED_ABOVE
 
 
 def _by_distinctness(question: Question, counts: dict[str, int], n_respondents: int) -> Guess | None:
@@ -161,7 +160,9 @@ def _by_distinctness(question: Question, counts: dict[str, int], n_respondents: 
         return "free_text", reason
     share = _distinct_share(question)
     if share > DISTINCT_SHARE and (is_prose or len(counts) >= 10):
-        if not is_prose and question.cells.counts[question.is_answer].sum() > DISTINCT_SHARE * n_respondents:
+        # Incomes are nearly all distinct too, and must not end up naming the rows.
+        n_answers = question.cells.counts[question.is_answer].sum()
+        if not is_prose and share == 1 and n_answers > DISTINCT_SHARE * n_respondents:
             return "id", reason
         return "ignored" if _share_of_numbers(question) > 0.8 else "free_text", reason
     # Open questions draw many short repeats ("none", "good"), so they fall short of that share.
@@ -171,10 +172,18 @@ def _by_distinctness(question: Question, counts: dict[str, int], n_respondents: 
     if (
         is_words
         and singles >= max(20, 0.7 * len(counts))
-        and (share > 0.25 or question.cells.n_distinct > 500)
+        and (question.cells.n_distinct > 500 or (share > 0.25 and _looks_typed(counts)))
     ):
         return "free_text", "most of its wordings occur only once"
     return None
+
+
+def _looks_typed(counts: dict[str, int]) -> bool:
+    """A list, of countries say, is capitalised one way, and has no sentences and few rare entries."""
+    lower = sum(text.lstrip()[0].islower() for text in counts) / len(counts)
+    return (
+        0.05 < lower < 0.95 or _mean_words(counts) > 5 or sum(count == 1 for count in counts.values()) > 110
+    )
 
 
 def is_private(text: str, count: int) -> bool:
@@ -209,8 +218,12 @@ def _share_of_numbers(question: Question) -> float:
     return len(_numbers(question)) / int(np.count_nonzero(question.cells.counts[question.is_answer]))
 
 
-def _is_yes_no(question: Question) -> bool:
-    return {key_of(text) for text in question.answer_counts(200)} <= (YES | NO) - {"0", "1"}
+def _is_choice_of_words(question: Question) -> bool:
+    """Yes and no, or a few words that recur: whatever the column is called, these name no one."""
+    keys = {key_of(text) for text in question.answer_counts(200)}
+    if any(character.isdigit() for key in keys for character in key):
+        return False
+    return keys <= YES | NO or (len(keys) <= 10 and _distinct_share(question) < DISTINCT_SHARE)
 
 
 def _is_scale(question: Question) -> bool:

@@ -12,7 +12,8 @@ import polars as pl
 from catclust.errors import InputError
 from catclust.reading.dataset import Dataset
 from catclust.reading.formats.delimited import read_delimited
-from catclust.reading.formats.frames import read_array, read_frame, read_pandas, read_parquet
+from catclust.reading.formats.frames import read_array, read_frame, read_pandas
+from catclust.reading.formats.parquet import read_parquet
 from catclust.reading.formats.recognition import binary_format, charset_of, claimed_format, looks_like_json
 from catclust.reading.formats.records import parse_json_text, read_json, read_objects
 from catclust.reading.formats.statistical import read_statistical

@@ -67,6 +67,11 @@ def text_of(value: Any) -> str:
     return str(value)
 
 
+def allows_several(wording: str) -> bool:
+    """Whether a question says that several options can be ticked."""
+    return bool(re.search(r"all that apply|multiple (answers|responses)|mehrfach", wording, re.IGNORECASE))
+
+
 def number_of(text: str) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) else None
 

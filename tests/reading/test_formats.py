@@ -275,6 +275,35 @@ def test_bombs_are_refused():
     assert refusal(corners.getvalue()).code == "too_many_cells"
 
 
+def test_a_parquet_bomb_is_refused_before_it_is_unpacked():
+    texts = parquet_bytes(pl.DataFrame({"a": [f"{n}" + "x" * 10_000 for n in range(50)]}))
+    lists = parquet_bytes(pl.DataFrame({"a": [[1] * 5_000, [2]]}))
+    for data, limits, code in (
+        (texts, Limits(unpacked_bytes=100_000), "unpacked_too_large"),
+        (lists, Limits(cells=5_000), "too_many_cells"),
+    ):
+        # With its pages wiped, only the footer can give the file away.
+        footer = int.from_bytes(data[-8:-4], "little") + 8
+        wiped = data[:5] + bytes(len(data) - footer - 5) + data[-footer:]
+        assert refusal(wiped, limits=limits).code == code
+        assert refusal(wiped).code == "corrupt_file"
+
+
+def test_long_json_is_coded_alike_across_blocks():
+    rows = [{"a": n % 3, "b": f"v{n % 700}", "c": True if n < 30_000 else 1} for n in range(40_000)]
+    rows[-1] = {"a": 1.0, "b": "late", "c": None, "d": ["x", "y"]}
+    a, b, c, d = ([each.cells.text_at(row) for row in range(40_000)] for each in read(rows).columns)
+    assert a == [str(int(row["a"])) for row in rows]
+    assert b == [row["b"] for row in rows]
+    assert c == ["true"] * 30_000 + ["1"] * 9_999 + [""]
+    assert [bool(text) for text in d] == [False] * 39_999 + [True]
+
+
+def test_times_of_day_in_a_workbook_are_answers():
+    rows = [["slot", "tea"], [datetime.time(9, 30), "yes"], [datetime.time(14), "no"]]
+    assert content(as_table(xlsx_bytes(rows))) == content(as_table(csv_bytes(rows)))
+
+
 def test_a_highly_compressed_file_within_the_limit_is_read():
     assert read(gzip.compress(b"a,b\n" + b"same answer,again and again\n" * 100_000)).n_rows == 100_000
 

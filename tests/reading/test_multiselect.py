@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from catclust.reading import as_table
+from catclust.reading import as_table, codebook, correct, read
 from tests.reading.tables import content, counts, csv_bytes, entries, roles
 
 OPTIONS = ["Bus", "Car (own, or shared)", "Tram, train, or ferry", "Walking"]
@@ -40,10 +40,10 @@ LAYOUTS = {
     ),
     "commas, within options too": joined(", ".join),
     "pipes": joined(" | ".join),
-    "brackets": spread(named("Travel [{}]"), "Yes", "No"),
+    "brackets": spread(named("Travel [{}]"), "Yes", ""),
     "checkbox codes": spread(named("Travel___{}"), "1", "0"),
     "checkbox labels": spread(named("Travel (choice={})"), "Checked", "Unchecked"),
-    "slashes": spread(named("Travel/{}"), "1", "0"),
+    "slashes": spread(named("Travel/{}"), "1", ""),
     "span": spread([["age", "Travel", "", "", ""], ["Response", *OPTIONS]], None, ""),
 }
 
@@ -64,6 +64,29 @@ def test_options_share_one_question():
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_table(layout):
     assert content(as_table(LAYOUTS[layout])) == content(as_table(AS_LISTS))
+
+
+BATTERIES = [spread(named("Travel [{}]"), "Yes", "No"), spread(named("Travel/{}"), "1", "0")]
+
+
+@pytest.mark.parametrize("data", BATTERIES, ids=["brackets", "slashes"])
+def test_a_battery_keeps_its_noes_unless_declared_a_multi_select(data):
+    table = as_table(data)
+    assert table.shares.tolist() == [1] * 5
+    assert all(variable.blank is None for variable in table.variables)
+    changes = {"columns": {"Travel": {"role": "multi_select"}}}
+    corrected = correct(read(data), changes)
+    assert content(as_table(data, codebook=changes)) == content(as_table(AS_LISTS))
+    assert content(as_table(corrected)) == content(as_table(AS_LISTS))
+    assert as_table(corrected, exclude=["Travel"]).columns == ["age"]
+    assert len(codebook(correct(corrected, {"columns": {"Travel": {"role": None}}})).columns) == 5
+
+
+def test_noes_are_unticked_boxes_where_the_file_says_so():
+    announced = spread(named("Travel, tick all that apply [{}]"), "Yes", "No")
+    assert list(roles(announced).values()) == ["nominal", "multi_select"]
+    assert roles(b"Q [a],Q [b]\nYes,No\nN/A,N/A\nNo,Yes\n") == {"Q": "multi_select"}
+    assert roles(b"Q,Q/a,Q/b\na,1,0\na b,1,1\n") == {"Q (summary)": "ignored", "Q": "multi_select"}
 
 
 def test_ticking_nothing_does_not_drop_a_row():

@@ -137,7 +137,34 @@ def test_a_spread_single_choice_equals_the_plain_column():
 
 def test_a_platform_name_in_an_ordinary_file_is_a_question():
     assert set(roles(b"status,progress,start\nok,1,early\nbad,2,late\n").values()) == {"nominal"}
-    assert set(roles(b"task_complete,course_complete\nyes,no\nno,no\n").values()) == {"nominal"}
+    assert list(used(b"id,task_complete,course_complete\n1,yes,no\n2,no,no\n")) == [
+        "task_complete",
+        "course_complete",
+    ]
+    assert len(used(b"Start time,Completion time,Language\nearly,fast,en\nlate,slow,de\n")) == 3
+
+
+@pytest.mark.parametrize(
+    ("platform", "text"),
+    [
+        ("Microsoft Forms", "ID|Startzeit|Fertigstellungszeit|E-Mail|Name|Q\n1|DAY|DAY|anonymous|Al|a"),
+        ("Microsoft Forms", "ID|Heure de début|Heure de fin|Nom|Langue|Q\n1|DAY|DAY|Al|fr|a"),
+        ("LimeSurvey", "Antwort ID|Letzte Seite|Start-Sprache|Q [a]|Q [b]|Q [Sonstiges]\n1|2|de|Ja|Nein|c"),
+        ("LimeSurvey", "Dernière page|Langue de départ|Tête de série|Q [a]|Q [b]\n2|fr|77|Oui|Non"),
+        ("LimeSurvey", "id. Response ID|lastpage. Last page|startlanguage. Start language|Q\n1|2|en|a"),
+        ("Google Forms", "Timestamp|Score|Q\nDAY|3 / 5|a"),
+        ("REDCap", "record_id|form_complete|redcap_event_name|Q\n1|2|arm_1|a"),
+    ],
+)
+def test_other_languages_and_headings(platform, text):
+    data = csv_bytes(sheet(text))
+    assert (read(data).platform, list(used(data))) == (platform, ["Q"])
+
+
+def test_a_question_named_like_its_platforms_column_stays():
+    assert list(used(csv_bytes(sheet("Timestamp|Score\nDAY|high\nDAY|low")))) == ["Score"]
+    redcap = "record_id|form_complete|college_complete\n1|2|yes\n2|0|no"
+    assert list(used(csv_bytes(sheet(redcap)))) == ["college_complete"]
 
 
 @pytest.mark.parametrize(

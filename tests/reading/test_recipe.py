@@ -8,7 +8,7 @@ import pytest
 from catclust.errors import InputError
 from catclust.reading import MISSING, UNSEEN, TableOptions, apply_recipe, encode_with_recipe, read, select
 from tests.reading.tables import csv_bytes
-from tests.reading.test_multiselect import AS_LISTS, LAYOUTS
+from tests.reading.test_multiselect import AS_LISTS, BATTERIES, LAYOUTS
 from tests.shared_data import shared_file
 
 
@@ -25,7 +25,7 @@ def with_missing_marked(table):
 @pytest.mark.parametrize("training", LAYOUTS)
 @pytest.mark.parametrize(
     "new",
-    [AS_LISTS, LAYOUTS["brackets"], LAYOUTS["commas, within options too"], LAYOUTS["semicolons"]],
+    [AS_LISTS, BATTERIES[0], LAYOUTS["commas, within options too"], LAYOUTS["semicolons"]],
     ids=range(4),
 )
 def test_a_multi_select_may_come_back_in_another_layout(training, new):

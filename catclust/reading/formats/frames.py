@@ -1,4 +1,4 @@
-"""Tables that are already in columns: NumPy arrays, data frames and Parquet files."""
+"""Tables that are already in columns: NumPy arrays and data frames."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,11 +12,8 @@ from catclust.reading.cells import NumberCells
 from catclust.reading.dataset import Column, Dataset
 from catclust.reading.dictionary import cells_of_texts
 from catclust.reading.formats.records import columns_of_values
-from catclust.reading.formats.unpacking import corrupt
 from catclust.reading.layout.assembly import dataset_of_columns
 from catclust.reading.limits import Limits
-
-_BLOCK_CELLS = 5_000_000
 
 
 def read_array(array: NDArray[Any], limits: Limits) -> Dataset:
@@ -66,29 +63,6 @@ def read_pandas(frame: Any, limits: Limits) -> Dataset:
                 str(name), series.astype(object).where(series.notna(), None).tolist(), limits
             )
     return dataset_of_columns(columns, "frame")
-
-
-def read_parquet(data: bytes, limits: Limits) -> Dataset:
-    """A few columns at a time, with the shape checked first: a small file can describe an enormous table."""
-    try:
-        scan = pl.scan_parquet(data)
-        names = scan.collect_schema().names()
-        n_rows = scan.select(pl.len()).collect().item()
-        limits.check_shape(n_rows, len(names))
-        columns: list[Column] = []
-        size = 0
-        step = max(1, _BLOCK_CELLS // max(n_rows, 1))
-        for start in range(0, len(names), step):
-            frame = scan.select(pl.nth(range(start, min(start + step, len(names))))).collect()
-            size += int(frame.estimated_size())
-            limits.check_size(size)
-            columns += [
-                column for series in frame.get_columns() for column in columns_of_series(series, limits)
-            ]
-            limits.check_shape(n_rows, len(columns))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise corrupt("Parquet file", error) from None
-    return dataset_of_columns(columns, "parquet")
 
 
 def columns_of_series(series: pl.Series, limits: Limits) -> Iterator[Column]:

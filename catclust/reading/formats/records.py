@@ -15,7 +15,7 @@ from catclust.errors import InputError, LimitError, listing
 from catclust.notices import Notice
 from catclust.reading.cells import Cells, code_type
 from catclust.reading.dataset import LIST_SEPARATOR, Column, Dataset
-from catclust.reading.dictionary import cells_of_texts
+from catclust.reading.dictionary import cells_of_texts, concatenated
 from catclust.reading.layout.assembly import dataset_of_columns
 from catclust.reading.limits import Limits
 from catclust.reading.spelling import text_of
@@ -23,6 +23,7 @@ from catclust.reading.spelling import text_of
 _SHAPES = 'Give a list of records, or {"columns": [...], "rows": [[...]]}.'
 _TWO_RECORD_LINES = re.compile(rb"\s*\{[^\n]*+(?<=[}\r ])\n\s*\{")
 _LISTS = (list, tuple, set, frozenset)
+_BLOCK_ROWS = 1_000
 
 
 def parse_json_text(data: bytes) -> Any:
@@ -57,7 +58,7 @@ def _invalid_json(error: orjson.JSONDecodeError, line: int) -> InputError:
 def read_objects(table: Any, limits: Limits, format: str = "json") -> Dataset:
     notices: list[Notice] = []
     if isinstance(table, Mapping) and "columns" in table and "rows" in table:
-        named = _transposed(table["columns"], table["rows"], limits, notices)
+        found = _columns_of_lists(table["columns"], table["rows"], limits, notices)
         n_rows = len(table["rows"])
     elif isinstance(table, list | tuple):
         for number, record in enumerate(table, start=1):
@@ -65,20 +66,17 @@ def read_objects(table: Any, limits: Limits, format: str = "json") -> Dataset:
                 raise InputError(
                     "not_a_table", f"Row {number} is not a record of names and answers. {_SHAPES}"
                 )
-        named, n_rows = _fields(table, "", limits), len(table)
+        found, n_rows = _fields(table, "", limits, depth=1), len(table)
     else:
         raise InputError("not_a_table", f"The data is not a table. {_SHAPES}")
     columns = []
-    for name, values in named:
-        for column in columns_of_values(name, values, limits):
-            columns.append(column)
-            limits.check_shape(n_rows, len(columns))
+    for column in found:
+        columns.append(column)
+        limits.check_shape(n_rows, len(columns))
     return dataset_of_columns(columns, format, notices=notices)
 
 
-def _transposed(
-    names: Any, rows: Any, limits: Limits, notices: list[Notice]
-) -> Iterator[tuple[str, Sequence[Any]]]:
+def _columns_of_lists(names: Any, rows: Any, limits: Limits, notices: list[Notice]) -> Iterator[Column]:
     if not isinstance(names, list | tuple) or not isinstance(rows, list | tuple):
         raise InputError("not_a_table", f"`columns` and `rows` must both be lists. {_SHAPES}")
     if any(isinstance(name, (dict, *_LISTS)) for name in names):
@@ -98,32 +96,50 @@ def _transposed(
         message = f"Rows with fewer cells than `columns` were padded with empty cells: row {listing(short)}."
         notices.append(Notice("short_rows_padded", message))
         rows = [[*row, *[None] * (len(names) - len(row))] for row in rows]
-    flat = list(chain.from_iterable(rows))
-    return ((text_of(name), flat[place :: len(names)]) for place, name in enumerate(names))
+    return _columns_of_rows(list(map(text_of, names)), rows, range(len(names)), limits, depth=1)
 
 
-def _fields(records: Sequence[Any], prefix: str, limits: Limits) -> Iterator[tuple[str, Sequence[Any]]]:
+def _fields(records: Sequence[Any], prefix: str, limits: Limits, depth: int) -> Iterator[Column]:
     records = [record if isinstance(record, dict) else {} for record in records]
-    keys = dict.fromkeys(chain.from_iterable(records))
+    keys = list(dict.fromkeys(chain.from_iterable(records)))
     limits.check_shape(len(records), len(keys))
-    if len(keys) > 1 and all(len(record) == len(keys) for record in records):
-        # One visit to each record, rather than one for each of its fields.
-        flat = list(chain.from_iterable(map(itemgetter(*keys), records)))
-        return ((f"{prefix}{key}", flat[place :: len(keys)]) for place, key in enumerate(keys))
-    return ((f"{prefix}{key}", [record.get(key) for record in records]) for key in keys)
+    names = [f"{prefix}{key}" for key in keys]
+    if names and depth > limits.json_depth:
+        message = f"Column {names[0][:100]!r} is nested deeper than the limit of {limits.json_depth} levels."
+        raise LimitError("json_too_deep", message)
+    return _columns_of_rows(names, records, keys, limits, depth)
+
+
+def _columns_of_rows(
+    names: list[str], rows: Sequence[Any], keys: Sequence[Any], limits: Limits, depth: int
+) -> Iterator[Column]:
+    """Rows are coded in blocks: going down a whole column of Python objects misses the cache at each step."""
+    starts = range(0, len(rows), _BLOCK_ROWS)
+    blocks = [list(map(_plain_cells, _transposed(rows[at : at + _BLOCK_ROWS], keys))) for at in starts]
+    for name, key, *parts in zip(names, keys, *blocks, strict=True):
+        if not parts or None in parts:
+            yield from columns_of_values(name, _transposed(rows, [key])[0], limits, depth)
+        else:
+            yield Column(name, concatenated(parts, np.empty(len(rows), np.uint8)))
+
+
+def _transposed(rows: Sequence[Any], keys: Sequence[Any]) -> list[list[Any]]:
+    try:
+        if len(keys) > 1:
+            flat = list(chain.from_iterable(map(itemgetter(*keys), rows)))
+            return [flat[place :: len(keys)] for place in range(len(keys))]
+        return [list(map(itemgetter(key), rows)) for key in keys]
+    except KeyError:
+        return [[row.get(key) for row in rows] for key in keys]
 
 
 def columns_of_values(name: str, values: Sequence[Any], limits: Limits, depth: int = 1) -> Iterator[Column]:
     """One column, or one for each field of nested objects. A list is a multi-select answer."""
-    if depth > limits.json_depth:
-        message = f"Column {name[:100]!r} is nested deeper than the limit of {limits.json_depth} levels."
-        raise LimitError("json_too_deep", message)
     if (cells := _plain_cells(values)) is not None:
         yield Column(name, cells)
         return
     if any(isinstance(value, dict) for value in values):
-        for field, nested in _fields(values, f"{name}.", limits):
-            yield from columns_of_values(field, nested, limits, depth + 1)
+        yield from _fields(values, f"{name}.", limits, depth + 1)
         values = [None if isinstance(value, dict) else value for value in values]
         if all(value is None or value == "" for value in values):
             return

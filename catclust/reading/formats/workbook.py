@@ -35,7 +35,9 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Dataset:
         raise corrupt("workbook", error) from None
     head = [[cell or "" for cell in row] for row in frame.head(rows_to_inspect(options.header_row)).rows()]
     header = find_header(head, options.header_row)
-    cells = cells_of_frame(frame.slice(header.end).cast(pl.String))
+    # Excel holds a time of day as a moment on its day zero.
+    body = frame.slice(header.end).select(pl.all().cast(pl.String).str.strip_prefix("1899-12-31 "))
+    cells = cells_of_frame(body)
     return dataset_of_sheet(header, cells, "xlsx", notices)
 
 

@@ -71,7 +71,7 @@ def _assembled(columns: list[Column], format: str, header: Header, notices: Iter
     if not kept or not len(columns[0].cells):
         raise InputError("empty_table", "The table has no rows of answers.")
     columns = [column for column, _ in kept]
-    platform = platform_of([column.name for column in columns], header.platform)
+    platform = platform_of(columns, header.platform)
     if platform is not None:
         columns = [_with_platform_role(column, import_id, platform) for column, import_id in kept]
     elif (
@@ -95,7 +95,8 @@ def _with_platform_role(column: Column, import_id: str, platform: Platform) -> C
     role = platform.role_of(import_id or (column.label if is_legacy else column.name) or "")
     if role is None and import_id and not import_id.startswith("QID"):
         role = platform.role_of(column.name)
-    if role is None or column.role or (platform.name == "SurveyMonkey" and column.label):
+    is_question = platform.disowns(column) or (platform.name == "SurveyMonkey" and column.label)
+    if role is None or column.role or is_question:
         return column
     return replace(
         column,
@@ -108,8 +109,9 @@ def _with_platform_role(column: Column, import_id: str, platform: Platform) -> C
 
 def _check_is_header(names: list[str], cells: list[Cells]) -> None:
     """Refuse a first row most of whose cells are like the answers below them."""
-    if len(names) > 2 and names in ([str(n + first) for n in range(len(names))] for first in (0, 1)):
-        return
+    is_numbering = names in ([str(n + first) for n in range(len(names))] for first in (0, 1))
+    if is_numbering and len(names) > 2 and not any(names[-1] in each.sample() for each in cells):
+        return  # The numbers run on past the scale.
     verdicts: Counter[bool | None] = Counter()
     for name, each in zip(names, cells, strict=True):
         verdicts[_is_like_an_answer(name, each) if name else None] += 1
@@ -132,7 +134,15 @@ def _is_like_an_answer(name: str, cells: Cells) -> bool | None:
         return None
     if key in keys:
         return True
-    return len(keys) > 5 and "." in key and all(number_of(each) is not None for each in (key, *keys))
+    if len(keys) > 5 and "." in key and all(number_of(each) is not None for each in (key, *keys)):
+        return True
+    is_varied = 2 * cells.n_distinct > len(cells)
+    return None if is_varied and _form_of(key) in map(_form_of, keys) else False
+
+
+def _form_of(key: str) -> str:
+    """What all the e-mail addresses, dates or ids of a column have in common."""
+    return "@" if "@" in key else re.sub(r"\d+", "0", key)
 
 
 def _with_distinct_names(columns: list[Column]) -> tuple[list[Column], list[Notice]]:

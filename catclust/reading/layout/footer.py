@@ -40,7 +40,9 @@ def _footer_text(cells: list[Cells]) -> str | None:
     first, *others = (each for each in cells if each.text_at(-1).strip())
     text = first.text_at(-1).strip()[:200]
     if not others:
-        is_footer = len(cells) > 1 and _FOOTNOTE.fullmatch(text)
+        # Farther right, it is a respondent who left only a comment.
+        is_leftmost = first is next(each for each in cells if each.sample())
+        is_footer = len(cells) > 1 and is_leftmost and _FOOTNOTE.fullmatch(text)
         return text if is_footer and _is_new(first) else None
     if not _TOTAL.fullmatch(text) or not _is_new(first):
         return None

@@ -134,13 +134,15 @@ def _is_qualtrics_wording(first: Row, second: Row) -> bool:
 
 def _is_surveymonkey_options(first: Row, second: Row, body: Sequence[Row]) -> bool:
     marked = [place for place, cell in enumerate(second) if cell.strip().lower() in PLAIN_RESPONSES]
-    if not marked and len(first) >= len(second) and all(first):
+    has_spans = any(
+        option.strip() and not name.strip() for name, option in zip_longest(first, second, fillvalue="")
+    )
+    if not marked and not has_spans:
         return False
     columns = list(zip_longest(first, second, *body, fillvalue=""))
     if marked:
         named = [columns[place] for place in marked if columns[place][0].strip()]
         if named and not any(column[1] in column[2:] for column in named):
-            has_spans = any(option.strip() and not name.strip() for name, option, *_ in columns)
             others = {cell.strip().lower() for cell in second} - PLAIN_RESPONSES - {""}
             return has_spans or not others
     if first and re.fullmatch(r"respondent ?id", first[0].strip().lower()) and second:

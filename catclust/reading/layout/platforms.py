@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from catclust.reading.dataset import Column
 from catclust.reading.options import Role
 
 
@@ -17,11 +18,28 @@ class Platform:
     own_columns: Mapping[Role, str]
     needed: int = 2
     first_column: str = ".*"
+    own_answers: Mapping[str, str] = field(default_factory=dict)
+    """For names that a question could have too, what the platform's own column holds."""
 
     def role_of(self, name: str) -> Role | None:
         name = name.lower()
         return next((role for role, names in self.own_columns.items() if re.fullmatch(names, name)), None)
 
+    def disowns(self, column: Column) -> bool:
+        """Whether the column has the name of one of the platform's own, but other answers."""
+        return any(
+            not re.fullmatch(answers, text.strip().lower())
+            for names, answers in self.own_answers.items()
+            if re.fullmatch(names, column.name.lower())
+            for text in column.cells.sample()
+        )
+
+
+_FORMS_TIMES = (
+    "start time|completion time|startzeit|fertigstellungszeit|heure de (début|fin)"
+    "|hora de (inicio|finalización)"
+)
+_GOOGLE_TIMES = "timestamp|zeitstempel|horodateur|marca temporal|carimbo de data/hora|tijdstempel"
 
 PLATFORMS = (
     Platform(
@@ -55,30 +73,38 @@ PLATFORMS = (
     ),
     Platform(
         "Microsoft Forms",
-        signature="start time|completion time",
+        signature=_FORMS_TIMES,
+        own_answers={_FORMS_TIMES: r".*\d.*\d.*\d.*"},
         own_columns={
             "id": "id",
-            "timestamp": "(start|completion|last modified|grade posted) time",
-            "contact": "email|name",
-            "metadata": "language|total points|quiz feedback|(points|feedback) - .*",
+            "timestamp": f"{_FORMS_TIMES}|(last modified|grade posted) time",
+            "contact": "e-?mail|adresse de messagerie|correo electrónico|name|nom|nombre",
+            "metadata": "language|sprache|langue|idioma|total points|quiz feedback|(points|feedback) - .*",
         },
     ),
     Platform(
         "LimeSurvey",
-        signature="date submitted|last page|start language|submitdate|lastpage|startlanguage",
+        signature=r"(submitdate|lastpage|startlanguage)(\. .*)?|date submitted|last page|start language"
+        "|datum abgeschickt|letzte seite|start-sprache|date de soumission|dernière page|langue de départ",
         own_columns={
-            "id": "(id\\. )?response id|id",
-            "timestamp": "date (submitted|started|last action)|submitdate|startdate|datestamp",
-            "contact": "ip address|ipaddr|token|access code|first name|last name|email address",
-            "metadata": "last ?page|start ?language|seed|referrer url|refurl|total time|interviewtime"
-            r"|(group|question) time: .*|grouptime\d+",
-            "free_text": r".*\[(other|comment|other comment)\]",
+            "id": r"id(\. .*)?|response id|antwort id|id de la réponse",
+            "timestamp": r"(submitdate|startdate|datestamp)(\. .*)?|date (submitted|started|last action)"
+            "|datum (abgeschickt|gestartet|letzte aktivität)"
+            "|date de (soumission|lancement|la dernière action)",
+            "contact": r"(ipaddr|token|firstname|lastname|email)(\. .*)?|ip address|ip-adresse|adresse ip"
+            "|access code|code d'accès|first name|last name|email address",
+            "metadata": r"(lastpage|startlanguage|seed|refurl|interviewtime|grouptime\d+)(\. .*)?"
+            r"|last page|start language|referrer url|total time|(\w+\. )?(group|question) time: .*"
+            "|letzte seite|start-sprache|zufallsgeneratorstartwert|weiterleitungs-url"
+            "|dernière page|langue de départ|tête de série",
+            "free_text": r".*\[(other|comment|other comment|sonstiges|kommentar|autre|commentaire)\]",
         },
     ),
     Platform(
         "REDCap",
         signature=r"redcap_\w+|\w+_complete|complete\?|\w+___\w+|.*\(choice=.*\)|record[_ ]id",
         first_column=".*(id|record|subject|participant|number).*",
+        own_answers={r"\w+_complete|complete\?": r"[012](\.0)?|incomplete|unverified|complete"},
         own_columns={
             "id": "record[_ ]id|study[_ ]id",
             "timestamp": r"\w+_timestamp|survey timestamp",
@@ -112,25 +138,27 @@ PLATFORMS = (
     ),
     Platform(
         "Google Forms",
-        signature="timestamp|zeitstempel|horodateur|marca temporal|carimbo de data/hora|tijdstempel",
+        signature=_GOOGLE_TIMES,
         needed=1,
-        first_column="timestamp|zeitstempel|horodateur|marca temporal|carimbo de data/hora|tijdstempel",
+        first_column=_GOOGLE_TIMES,
+        own_answers={"score": r"[\d.,]+ / \d+"},
         own_columns={
-            "timestamp": "timestamp|zeitstempel|horodateur|marca temporal|carimbo de data/hora|tijdstempel",
+            "timestamp": _GOOGLE_TIMES,
             "contact": "email address|username",
-            "metadata": r"total score|.* \[(score|feedback)\]",
+            "metadata": r"(total )?score|.* \[(score|feedback)\]",
         },
     ),
 )
 
 
-def platform_of(names: Sequence[str], known: str | None) -> Platform | None:
+def platform_of(columns: Sequence[Column], known: str | None) -> Platform | None:
     """The platform that the header rows gave away, or else the first whose signature the names match."""
     if known:
         return next(platform for platform in PLATFORMS if platform.name == known)
-    lines = "\n".join(name[-200:] for name in names).lower()
+    named = {column.name[-200:].lower(): column for column in columns}
     for platform in PLATFORMS:
-        found = {match[0] for match in re.finditer(f"^(?:{platform.signature})$", lines, re.MULTILINE)}
-        if len(found) >= platform.needed and re.fullmatch(platform.first_column, names[0].lower()):
+        names = filter(re.compile(platform.signature).fullmatch, named)
+        n_found = sum(not platform.disowns(named[name]) for name in names)
+        if n_found >= platform.needed and re.fullmatch(platform.first_column, columns[0].name.lower()):
             return platform
     return None

@@ -9,7 +9,7 @@ import numpy as np
 
 from catclust.reading.cells import recode
 from catclust.reading.dataset import Column
-from catclust.reading.spelling import NO, NOT_ASKED, YES, key_of
+from catclust.reading.spelling import NO, NOT_ASKED, YES, allows_several, key_of
 
 # Stem and option: REDCap's raw and label exports, LimeSurvey, KoBo, and numbered columns.
 _NAMINGS = {
@@ -81,24 +81,34 @@ def group_by_names(columns: list[Column], platform: str | None) -> list[Column]:
     for mark, naming in _NAMINGS.items():
         for stem, members in _families(columns, mark, naming).items():
             parts = [columns[place] for place in members]
-            grouped = (
-                _as_multi_select(stem, mark, parts, list(members.values()), platform)
-                if len(parts) > 1
-                else None
-            )
-            if grouped is None:
-                continue
             before = min(members) - 1
             has_summary = mark == "/" and before >= 0 and columns[before].name == stem
+            if len(parts) < 2 or not (has_summary or _may_name_options(stem, mark, platform)):
+                continue
+            grouped = _as_multi_select(stem, mark, parts, list(members.values()), platform, has_summary)
+            if grouped is None:
+                continue
             if has_summary:
                 reason = "repeats the options ticked in the next columns"
                 columns[before] = replace(
                     columns[before], name=f"{stem} (summary)", role="ignored", reason=reason
                 )
-            elif mark == "/" and platform == "KoBo" and re.fullmatch(r"[\w/]+", stem):
-                continue  # A group of separate questions.
             for place, part in zip(members, grouped, strict=True):
                 columns[place] = part
+    return columns
+
+
+def gathered(columns: Sequence[Column], stem: str) -> Sequence[Column]:
+    """The columns, with those named like `stem [option]` as one multi-select, on the caller's word."""
+    if any(stem in (column.name, column.question) for column in columns):
+        return columns
+    columns = list(columns)
+    for mark, naming in _NAMINGS.items():
+        if members := _families(columns, mark, naming).get(stem):
+            parts = as_question(stem, [columns[place] for place in members], list(members.values()), False)
+            for place, part in zip(members, parts, strict=True):
+                columns[place] = part
+            break
     return columns
 
 
@@ -123,26 +133,41 @@ def _families(columns: list[Column], mark: str, naming: re.Pattern[str]) -> dict
     return families
 
 
+def _may_name_options(stem: str, mark: str, platform: str | None) -> bool:
+    """Not the rows of a Google Forms grid, a KoBo group of questions, or just any names with underscores."""
+    if mark == "_":
+        return platform == "Qualtrics" or bool(_QUESTION_NUMBER.fullmatch(stem))
+    is_group = (mark, platform) == ("/", "KoBo") and re.fullmatch(r"[\w/]+", stem)
+    return not is_group and (mark, platform) != ("[", "Google Forms")
+
+
+def _is_battery(stem: str, mark: str, marks: set[str], platform: str | None) -> bool:
+    """Items that are each answered yes or no. As one multi-select, a row of noes would count as missing."""
+    if mark == "_":
+        return bool((marks & NO) - ({"0"} if platform == "Qualtrics" else set()))
+    is_checkboxes = (
+        mark in ("___", "(choice=")
+        or (mark, platform) in (("[", "LimeSurvey"), ("/", "KoBo"))
+        or (mark == "[" and "n/a" in marks)
+        or marks & {"unchecked", "not selected", "not ticked"}
+        or allows_several(stem)
+    )
+    return bool(marks & NO) and not is_checkboxes
+
+
 def _as_multi_select(
-    stem: str, mark: str, parts: list[Column], options: list[str], platform: str | None
+    stem: str, mark: str, parts: list[Column], options: list[str], platform: str | None, has_summary: bool
 ) -> list[Column] | None:
     numbered = mark == "_"
-    if numbered and platform != "Qualtrics" and not _QUESTION_NUMBER.fullmatch(stem):
-        return None
-    if mark == "[" and platform == "Google Forms":
-        return None  # The rows of a grid.
     answers = []
     for part in parts:
         answers.append(answers_of(part))
         if len(answers[-1]) > 4:
             return None
     marks = set().union(*answers)
-    if marks <= _MARKS and marks & YES:
-        # Numbered yes/no or 0/1 columns are more often the items of a grid.
-        if numbered and (marks & NO) - ({"0"} if platform == "Qualtrics" else set()):
+    if (marks <= _MARKS and marks & YES) or (marks <= NO and mark in ("___", "(choice=", "/")):
+        if not has_summary and _is_battery(stem, mark, marks, platform):
             return None
-        by_text = False
-    elif marks <= NO and mark in ("___", "(choice=", "/"):
         by_text = False
     elif max(map(len, answers)) == 1 and len(marks) == sum(map(len, answers)) > 1 and not marks <= _MARKS:
         by_text = True
@@ -165,7 +190,7 @@ def _wording(parts: list[Column], suffixes: list[str], by_text: bool) -> tuple[s
     label = pairs[0][0].removesuffix(" - Selected Choice") if pairs else None
     options = [html.unescape(pair[1]) for pair in pairs] if len(pairs) == len(parts) else suffixes
     if by_text:
-        ticks = (next(iter(part.cells.sample(12)), "") for part in parts)
+        ticks = (min(part.cells.sample(12), default="") for part in parts)
         options = [
             option if not tick or tick.isdigit() else tick
             for tick, option in zip(ticks, options, strict=True)

@@ -93,7 +93,7 @@ def _settings() -> "Settings":
         place = f"CATCLUST_{str(first['loc'][0]).upper()}: " if first["loc"] else ""
         sys.exit(f"catclust: {place}{first['msg'].removeprefix('Value error, ')}.")
     if settings.scheduler and not find_spec("distributed"):
-        sys.exit('catclust: several machines need `pip install "catclust[cluster]"`.')
+        sys.exit('catclust: several machines need `pip install ".[cluster]"`, run in a clone.')
     logs.configure(settings.log_level)
     return settings
 
@@ -110,6 +110,6 @@ def _store(settings: "Settings") -> "Store":
     except CommandError:
         sys.exit("catclust: the database was written by a later release.")
     except ModuleNotFoundError:
-        sys.exit('catclust: PostgreSQL needs `pip install "catclust[cluster]"`.')
+        sys.exit('catclust: PostgreSQL needs `pip install ".[cluster]"`, run in a clone.')
     except (OSError, ValueError, ArgumentError, Problem) as error:
         sys.exit(f"catclust: cannot open the store: {getattr(error, 'detail', error)}")

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catclust.errors import InputError, listing, unknown_name
+from catclust.errors import InputError, listing
 from catclust.notices import Notice
 from catclust.reading.cells import code_type
 from catclust.reading.coding import Coding, code_question
 from catclust.reading.limits import DEFAULT_LIMITS, Limits
-from catclust.reading.options import ReadOptions, TableOptions, checked
+from catclust.reading.options import TableOptions, split_options
 from catclust.reading.question import Question, answered_rows
 from catclust.reading.recipe import Recipe, recipe_of
 from catclust.reading.selection import Selection, select
@@ -29,17 +29,12 @@ def as_table(
     **options: Any,
 ) -> Table:
     """Read, select and encode. The options are those of ReadOptions and TableOptions."""
-    known = [*ReadOptions.model_fields, *TableOptions.model_fields]
-    for name in options:
-        if name not in known:
-            raise unknown_name("option", name, known)
+    table_options, reading = split_options(TableOptions, options)
     if isinstance(source, Table):
         if options or weight_column:
             given = listing(options or ["weight_column"])
             raise InputError("invalid_option", f"The table is already encoded, so {given} cannot apply.")
         return source
-    reading = {name: options.pop(name) for name in ReadOptions.model_fields if name in options}
-    table_options = checked(TableOptions, options)
     selection = select(read(source, limits=limits, **reading), table_options, weight_column=weight_column)
     return encode(selection, bin_numbers=bin_numbers, limits=limits)
 

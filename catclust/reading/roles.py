@@ -141,13 +141,10 @@ def _by_form(counts: dict[str, int]) -> Guess | None:
 
 
 def has_many_fractions(question: Question) -> bool:
-    return has_many_numbers(question) and bool((_numbers(question) % 1).any())
-
-
-def has_many_numbers(question: Question) -> bool:
     if question.cells.n_texts <= BINNED_ABOVE or _share_of_numbers(question) < 0.8:
         return False
-    return len(np.unique(_numbers(question)[:10_000])) > BINNED_ABOVE
+    numbers = _numbers(question)
+    return bool((numbers % 1).any()) and len(np.unique(numbers[:10_000])) > BINNED_ABOVE
 
 
 def _by_distinctness(question: Question, counts: dict[str, int], n_respondents: int) -> Guess | None:

@@ -14,7 +14,7 @@ from catclust.reading.multiselect import ticks_among
 from catclust.reading.options import QUESTION_ROLES, ColumnOptions, TableOptions
 from catclust.reading.question import Question, answered_rows
 from catclust.reading.questionnaire import Questionnaire
-from catclust.reading.roles import has_many_fractions, has_many_numbers
+from catclust.reading.roles import has_many_fractions
 from catclust.table import Floats
 
 
@@ -95,7 +95,7 @@ def select(
     return Selection(
         questionnaire,
         tuple(used),
-        tuple(_as_profile(questionnaire.question(name)) for name in profiles),
+        tuple(_brought_back(questionnaire.question(name)) for name in profiles),
         _id_column(questionnaire, questions, options),
         None if options.label_column is None else questionnaire.question(options.label_column),
         None if weight_column is None else _weights(questionnaire.question(weight_column), used),
@@ -146,14 +146,6 @@ def _brought_back(question: Question) -> Question:
     if question.spread or question.separator:
         return replace(question, role="multi_select")
     return replace(question, role="numeric" if has_many_fractions(question) else "nominal")
-
-
-def _as_profile(question: Question) -> Question:
-    """Ages and incomes are described in ranges: a profile of seventy separate ages shows nothing."""
-    is_guessed = not question.declared and not question.spread and question.role != "multi_select"
-    if is_guessed and question.order is None and has_many_numbers(question):
-        return replace(question, role="numeric")
-    return _brought_back(question)
 
 
 def _has_words(question: Question) -> bool:

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from catclust.reading import as_table, codebook, encode, encode_profiles, read, select
+from catclust.reading import as_table, codebook, read, select
 from tests.reading.tables import NAMES, answers, beside, content, csv_bytes, refusal, roles
 from tests.shared_data import shared_file
 
@@ -65,15 +65,6 @@ def test_full_width_numbers_are_numbers():
     plain = [f"{n * 1.25:.2f}" for n in range(60)]
     wide = [text.translate({code: code + 0xFEE0 for code in range(46, 58)}) for text in plain]
     assert content(as_table(beside(ROWS, x=wide))) == content(as_table(beside(ROWS, x=plain)))
-
-
-def test_many_whole_numbers_are_binned_only_in_a_profile():
-    dataset = read(beside(ROWS, age=[20 + n // 2 for n in range(60)], pay=range(1_000, 1_060)))
-    selection = select(dataset, profile_columns=["age", "pay", "visits"])
-    age, pay, visits = encode_profiles(selection, encode(selection)).variables
-    assert age.categories == ("under 26", "26 to under 32", "32 to under 38", "38 to under 44", "44 or more")
-    assert (len(pay.categories), visits.categories) == (5, ("1", "2", "10"))
-    assert len(as_table(dataset, columns=["age"]).variables[0].categories) == 30
 
 
 @pytest.mark.parametrize("name", ["labelled/zoo", "labelled/vote", "labelled/soybean", "cces16"])

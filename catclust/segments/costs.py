@@ -7,10 +7,10 @@ from catclust.segments.survey import TREE_ROWS, Survey
 
 
 def segmentation_memory(survey: Survey) -> int:
-    """The bytes that a survey and its segmentation hold at their peak."""
+    """The bytes that a segmentation holds at its peak, beyond the survey."""
     k = survey.options.k or survey.options.max_k
     n_variables, n_answers = len(survey.table.variables), len(survey.respondents.answers)
-    distinct, per_row = len(survey.respondents), 2 * n_variables + 8 * k + 40
+    distinct, per_row = len(survey.respondents), 8 * k + 40
     leaves = min(distinct, TREE_ROWS)
     # The engine merges without a matrix until about this many cells are left.
     cells = min(leaves**2, max(2_000**2, 81 * leaves * (n_variables + 4)))
@@ -18,10 +18,9 @@ def segmentation_memory(survey: Survey) -> int:
     if survey.profiles is not None:
         per_row += 6 * len(survey.profiles.variables) + 40
         n_answers += int(survey.profiles.n_categories.sum())
-    if survey.ids is not None:
-        per_row += 80
-    rows = survey.table.n_rows * per_row + distinct * (10 * n_variables + 12 * k + 40)
-    return trees + rows + 1_500 * n_answers * k
+    rows = survey.table.n_rows * per_row + distinct * (4 * n_variables + 12 * k + 40)
+    # The trees are gone before all rows are placed.
+    return max(trees, rows) + 1_500 * n_answers * k
 
 
 def segmentation_seconds(survey: Survey) -> float:
@@ -41,8 +40,9 @@ def segmentation_seconds(survey: Survey) -> float:
         tree * (1 + repeats)
         + steps(60 * fits, leaves)
         + steps(30, len(survey.respondents))
+        + 1e-9 * n_variables**2 * (min(leaves, 4 * n_answers) + 200)  # The links between questions.
         + profiles
-        + 2e-7 * survey.table.n_rows
+        + 2e-6 * survey.table.n_rows
     )
 
 

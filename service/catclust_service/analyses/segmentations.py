@@ -36,7 +36,9 @@ def plan(request: Request[SegmentOptions]) -> Plan:
         }
 
     k = request.options.k or request.options.max_k
-    memory = planned.memory + placement_bytes(planned.table.n_rows, k)
+    # The reply is written once the fit's arrays are freed, though the allocator keeps some of them.
+    writing = placement_bytes(planned.table.n_rows, k)
+    memory = max(planned.memory, writing + planned.memory // 2)
     return Plan(run, memory, planned.seconds)
 
 

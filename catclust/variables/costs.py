@@ -19,7 +19,9 @@ class Cost(NamedTuple):
 def cost_of_items(items: Items, permutations: int) -> Cost:
     n, p, n_scores = items.n_rows, len(items.names), len(items.scores)
     n_texts, categories = p - n_scores, int(items.text_offsets[-1])
-    squares = 8 * p * p * (20 + 14 * bool(permutations))
+    # With missing answers, each pair has sums of its own.
+    n_squares = 20 if n_texts else 15 if (items.summary.answers < n).any() else 12
+    squares = 8 * p * p * (n_squares + 14 * bool(permutations))
     tables = 16 * categories * n_scores + 8_000_000 * bool(n_texts) * thread_count()
     copies = n * (16 + 3 * p) + bool(permutations) * n * (8 * n_scores + 4 * n_texts)
     products = n * p * (p * 1e-10 + 4e-9) + n * n_texts * p * 4e-10 + categories**2 * 2e-9

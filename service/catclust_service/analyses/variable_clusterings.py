@@ -17,7 +17,6 @@ from catclust_service.analyses.spreadsheets import write_csv
 
 OUTLINE = "outline.json"
 """The result less its matrices, which may be hundreds of megabytes."""
-_JSON_BYTES_PER_CELL = 45  # Some 20 characters, in a buffer that doubles as it grows.
 
 MatrixName = Literal[
     "affinity", "hellinger", "z", "val", "p_value", "correlation", "cramers_v", "rows_in_common"
@@ -86,7 +85,7 @@ def plan(request: Request[VariableClusteringOptions]) -> Plan:
         return fields | dict.fromkeys(set(MATRICES) - set(options.matrices)) | {"options": applied}
 
     cells = len(set(options.matrices)) * len(planned.names) ** 2
-    return Plan(run, planned.memory + _JSON_BYTES_PER_CELL * cells, planned.seconds + 5e-8 * cells)
+    return Plan(run, planned.memory, planned.seconds + 5e-8 * cells)
 
 
 class OfMatrix(StrictOptions):

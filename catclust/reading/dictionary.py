@@ -137,7 +137,10 @@ def concatenated(blocks: Sequence[Cells], room: NDArray[np.uint8]) -> Cells:
     if len(blocks) == 1:
         return blocks[0]
     if all(block.n_texts <= _FEW for block in blocks):
-        merged = cells_of_texts([text for block in blocks for text in block.text_list])
+        # A wide table comes here for each column, and a call into Polars costs more than so few texts do.
+        code_of: dict[str, int] = {}
+        coded = [code_of.setdefault(text, len(code_of)) for block in blocks for text in block.text_list]
+        merged = Cells(list(code_of), np.array(coded, code_type(len(code_of))))
     else:
         merged = cells_of_texts(pl.concat([block.texts for block in blocks]))
     codes = room if merged.codes.itemsize == 1 else np.empty(len(room), dtype=merged.codes.dtype)

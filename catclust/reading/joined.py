@@ -97,9 +97,21 @@ def find_separator(counts: Mapping[str, int], is_announced: bool = False) -> str
     """
     everything = "".join(counts)
     for separator in _SEPARATORS:
-        if separator in everything and _combines_options(counts, separator, is_announced):
+        may_join = separator in everything and not _is_prose(counts, separator)
+        if may_join and _combines_options(counts, separator, is_announced):
             return separator
     return None
+
+
+def _is_prose(counts: Mapping[str, int], separator: str) -> bool:
+    """Where nearly every answer is unique, a hundred of them can show that no options recur."""
+    unique = [text for text, count in counts.items() if count == 1]
+    if len(unique) < max(200, 0.9 * sum(counts.values())):
+        return False
+    sample = dict.fromkeys(unique[:: len(unique) // 100], 1)
+    glue = find_glue(sample, separator)
+    mentions = Counter(key_of(option) for text in sample for option in options_in(text, separator, glue))
+    return not _few_options_cover(mentions, share=0.3)
 
 
 def _combines_options(counts: Mapping[str, int], separator: str, is_announced: bool) -> bool:
@@ -134,11 +146,11 @@ def _combines_options(counts: Mapping[str, int], separator: str, is_announced: b
     return moving > 1 or both_alone_too
 
 
-def _few_options_cover(mentions: Counter[str]) -> bool:
+def _few_options_cover(mentions: Counter[str], share: float = 0.8) -> bool:
     if mentions.total() < 50:
         return len(mentions) <= 0.75 * mentions.total()
     commonest = sum(count for _, count in mentions.most_common(50) if count > 1)
-    return commonest >= 0.8 * mentions.total()
+    return commonest >= share * mentions.total()
 
 
 def _are_codes(answers: list[list[str]], moving: int) -> bool:

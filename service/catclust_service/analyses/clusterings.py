@@ -1,5 +1,6 @@
 """The tree of a table's rows, and its cuts."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -57,8 +58,6 @@ def plan(request: Request[ClusteringOptions]) -> Plan:
 
     def run(given: Run) -> dict[str, Any]:
         found = clustering.cluster(table, **options.for_library())
-        save_tree(given.folder, found.tree, table, ks)
-        save_ids(selection, given.folder)
         applied = {"measure": found.measure, "linkage": found.linkage, "k": ks}
         return table_fields(table) | {
             "options": applied | {"binary_coding": found.binary_coding or options.binary_coding},
@@ -68,6 +67,10 @@ def plan(request: Request[ClusteringOptions]) -> Plan:
             "cuts": [_cut_fields(cut) for cut in found.cuts],
             "tree": found.tree.matrix,
             "leaves": found.tree.leaves,
+            "files": [
+                partial(save_tree, given.folder, found.tree, table, ks),
+                partial(save_ids, selection, given.folder),
+            ],
         }
 
     seconds = pass_seconds(table, options.measure) * (2 if options.criteria else 1)
@@ -93,14 +96,14 @@ class Ks(StrictOptions):
 
 
 def cut_again(stored: Stored, at: AtK | AtHeight) -> bytes:
-    tree, table, _ = load_tree(stored.folder)
+    tree, table, _ = load_tree(stored.folder, with_answers=True)
     ks = checked_ks(at.k, len(distinct_rows(table))) if isinstance(at, AtK) else [tree.k_at_height(at.height)]
     cuts, _ = clustering.cut_tree(table, tree, ks)
     return to_json(_cut_fields(cuts[0]))
 
 
 def memberships_csv(stored: Stored, asked: Ks) -> bytes:
-    tree, table, ks = load_tree(stored.folder)
+    tree, table, ks = load_tree(stored.folder, with_answers=asked.k is not None)
     if asked.k is not None:
         ks = checked_ks(asked.k, len(distinct_rows(table)))
     part, numbers = tree.nested_cuts(ks)

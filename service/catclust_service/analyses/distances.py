@@ -1,15 +1,15 @@
 """The dissimilarity of every pair of rows."""
 
+from functools import partial
 from typing import Any
 
-import numpy as np
 from pydantic import Field
 
 from catclust import clustering
 from catclust.clustering.matrix import Form
 from catclust.notices import Notice
 from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run
-from catclust_service.analyses.results import TableResult, table_fields
+from catclust_service.analyses.results import TableResult, save_array, table_fields
 from catclust_service.analyses.row_options import MeasureOptions
 
 MOST_IN_JSON = 5_000_000
@@ -38,7 +38,6 @@ def plan(request: Request[DistanceOptions]) -> Plan:
 
     def run(given: Run) -> dict[str, Any]:
         found = clustering.distances(table, **options.for_library())
-        np.save(given.folder / FILE, found.distances)
         too_many = Notice("download_only", f"{count:,} distances are too many for JSON. Download {FILE}.")
         return table_fields(table) | {
             "options": {
@@ -47,6 +46,7 @@ def plan(request: Request[DistanceOptions]) -> Plan:
             },
             "notices": found.notices if in_json else (*found.notices, too_many),
             "distances": found.distances if in_json else None,
+            "files": [partial(save_array, given.folder / FILE, found.distances)],
         }
 
     return Plan(

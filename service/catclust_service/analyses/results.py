@@ -1,6 +1,7 @@
-"""What results have in common, and how they become JSON."""
+"""What results have in common, and how they are written."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -53,19 +54,31 @@ class Memberships:
         return text if self.numbers.all() else text.replace(b",0", b",null").replace(b"[0", b"[null")
 
 
+def save_array(path: Path, array: NDArray[Any]) -> None:
+    with path.open("wb") as file:
+        write_array(file, array)
+
+
+def write_array(file: BinaryIO, array: NDArray[Any]) -> None:
+    """As `np.save`, which takes three times as long because it reserves the disk blocks first."""
+    array = np.ascontiguousarray(array)
+    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+    file.write(array.data)
+
+
 def write_json(file: BinaryIO, value: Any) -> None:
     """As `to_json`, but in pieces, so that the text of a large result is never held whole."""
-    if isinstance(value, dict) and _is_large(value):
+    if isinstance(value, dict) and is_large(value):
         for place, (name, item) in enumerate(value.items()):
             file.write((b"," if place else b"{") + to_json(str(name)) + b":")
             write_json(file, item)
         file.write(b"}")
-    elif isinstance(value, list) and _is_large(value):
+    elif isinstance(value, list) and is_large(value):
         for place, item in enumerate(value):
             file.write(b"," if place else b"[")
             write_json(file, item)
         file.write(b"]")
-    elif isinstance(value, np.ndarray) and _is_large(value):
+    elif isinstance(value, np.ndarray) and is_large(value):
         step = max(1, _PIECE * len(value) // value.size)
         for start in range(0, len(value), step):
             last = start + step >= len(value)
@@ -74,21 +87,21 @@ def write_json(file: BinaryIO, value: Any) -> None:
             file.writelines([b"," if start else b"[", memoryview(to_json(piece))[1:-1]])
         file.write(b"]")
     else:
-        file.write(to_json(value))
+        file.write(value.json() if isinstance(value, Memberships) else to_json(value))
 
 
-def _is_large(value: Any) -> bool:
+def is_large(value: Any) -> bool:
     if isinstance(value, dict):
-        return any(map(_is_large, value.values()))
+        return any(map(is_large, value.values()))
     if isinstance(value, list):
-        return bool(value) and _is_large(value[0])
+        return bool(value) and is_large(value[0])
     array = value.numbers if isinstance(value, Memberships) else value
     return isinstance(array, np.ndarray) and array.size > _PIECE
 
 
 def _whole_numbers_as_integers(piece: NDArray[Any]) -> NDArray[Any]:
     """Merges of identical rows hold whole numbers only, which are written several times faster as such."""
-    if piece.dtype.kind != "f":
+    if piece.dtype.kind != "f" or not all(map(float.is_integer, piece.flat[-4:].tolist())):
         return piece
     with np.errstate(invalid="ignore"):
         integers = piece.astype(np.int32)

@@ -23,13 +23,18 @@ def write_csv(columns: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> bytes:
     """
     names, values = zip(*(columns.items() if isinstance(columns, Mapping) else columns), strict=True)
     file = io.BytesIO()
-    for part in ([[name] for name in names], values):
-        frame = pl.DataFrame([pl.Series(str(place), cells, strict=False) for place, cells in enumerate(part)])
-        text = pl.col(pl.String)
-        live = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-        inert = pl.when(live).then("'" + text).otherwise(text).name.keep()
-        frame.with_columns(inert).fill_nan(None).write_csv(file, include_header=False)
+    _inert(pl.Series(names)).to_frame().transpose().write_csv(file, include_header=False)
+    series = [pl.Series(str(place), cells, strict=False) for place, cells in enumerate(values)]
+    pl.DataFrame([_inert(each) for each in series]).write_csv(file, include_header=False)
     return file.getvalue()
+
+
+def _inert(cells: pl.Series) -> pl.Series:
+    if cells.dtype.is_float():
+        return pl.Series(cells.name, cells.to_numpy(), nan_to_null=True)  # Far quicker than `fill_nan`.
+    if cells.dtype != pl.String or not (live := cells.str.contains(_FORMULA)).any():
+        return cells
+    return ("'" + cells).zip_with(live & ~cells.str.contains(_NUMBER), cells).alias(cells.name)
 
 
 def save_ids(selection: Selection, folder: Path) -> None:
@@ -52,4 +57,5 @@ def id_column(folder: Path, n_rows: int) -> tuple[str, Any]:
 
 def cluster_column(numbers: Any) -> pl.Series:
     """Memberships with an empty cell in place of 0."""
-    return pl.Series(numbers).replace(0, None)
+    column = pl.Series(numbers)
+    return column if numbers.all() else column.scatter(np.flatnonzero(numbers == 0), None)

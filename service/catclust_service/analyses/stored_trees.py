@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
 from catclust.hierarchy import Tree
 from catclust.measures import distinct_rows
 from catclust.table import Table, Variable
+from catclust_service.analyses.results import write_array
 
 TREE = "tree.bin"
 """A line of JSON, then arrays in NumPy's format: one file to flush, and none of a zip file's checksums."""
@@ -24,29 +23,24 @@ def save_tree(folder: Path, tree: Tree, table: Table, ks: Sequence[int] = ()) ->
     by_leaf = [tree.leaves, kinds.index, *([] if table.labels is None else [table.labels])]
     with (folder / TREE).open("wb") as file:
         file.write(orjson.dumps({"n_rows": table.n_rows, "ks": list(ks), "variables": variables}) + b"\n")
-        _append(file, np.stack([tree.matrix[:, c] for c in (0, 1, 3)], dtype=np.int32, casting="unsafe"))
-        _append(file, tree.matrix[:, 2])
-        _append(file, np.array(by_leaf, np.int32))
-        _append(file, table.codes[one_of_each])
+        write_array(file, np.stack([tree.matrix[:, c] for c in (0, 1, 3)], dtype=np.int32, casting="unsafe"))
+        write_array(file, tree.matrix[:, 2])
+        write_array(file, np.array(by_leaf, np.int32))
+        write_array(file, table.codes[one_of_each])
 
 
-def _append(file: BinaryIO, array: NDArray[Any]) -> None:
-    """As `np.save`, which takes three times as long because it reserves the disk blocks first."""
-    array = np.ascontiguousarray(array)
-    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
-    file.write(array.data)
-
-
-def load_tree(folder: Path) -> tuple[Tree, Table, list[int]]:
-    """The table's variables and categories have numbers for names: no answer's text is kept."""
+def load_tree(folder: Path, with_answers: bool = False) -> tuple[Tree, Table, list[int]]:
+    """The table has variables only `with_answers`. They have numbers for names: no answer's text is kept."""
     with (folder / TREE).open("rb") as file:
         facts = orjson.loads(file.readline())
         (left, right, sizes), heights = np.load(file), np.load(file)
         leaves, kinds, *labels = np.load(file).astype(np.int64)
-        codes = np.load(file).T.take(kinds, axis=1).T
+        codes = (
+            np.load(file).T.take(kinds, axis=1).T if with_answers else np.empty((len(leaves), 0), np.uint8)
+        )
     variables = tuple(
         Variable(str(place), str(place), tuple(map(str, range(count))), share=share)
-        for place, (count, share) in enumerate(facts["variables"])
+        for place, (count, share) in enumerate(facts["variables"] if with_answers else ())
     )
     table = Table(codes, variables, leaves, facts["n_rows"], labels[0] if labels else None)
     return Tree(np.column_stack([left, right, heights, sizes]), leaves), table, facts["ks"]

@@ -22,6 +22,12 @@ def render(template: str, **values: Any) -> str:
     return _DIRECTION_CONTROLS.sub("", _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text))
 
 
+def warm_up() -> None:
+    """Compiling a report's templates takes ten times as long as filling them."""
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def percent(share: float | None) -> str:
     """Never rounds some to none, or most to all."""
     if share is None:

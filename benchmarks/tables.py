@@ -7,6 +7,8 @@ import polars as pl
 
 from benchmarks.measuring import SHARED_DATA
 
+_VERBS = ("keep", "widen", "replace", "shorten", "close")
+
 
 def generated(rows: int, variables: int, categories: int, classes: int = 0, seed: int = 0) -> np.ndarray:
     """Pure noise; or, with classes, 60% of a row's answers follow its class."""
@@ -57,3 +59,18 @@ def peer_seconds(
             fastcluster.linkage(used_up, linkage, preserve_input=False)
             linking[linkage].append(time.perf_counter() - start)
     return {linkage: min(scoring) + min(times) for linkage, times in linking.items()}
+
+
+def worded(rows: int, variables: int = 20) -> pl.DataFrame:
+    """As a survey platform exports it: an id, answers in words, a tenth of them blank, and a comment."""
+    rng, codes = np.random.default_rng(2), generated(rows, variables, 5, classes=5)
+    codes[rng.random(codes.shape) < 0.1] = 5
+    answers = pl.Series([f"I would, on the whole, rather {verb} this than not" for verb in _VERBS] + [None])
+    comments = [f'Visit {row}: "fine", but the café\nwas shut' if row % 3 else None for row in range(rows)]
+    return pl.DataFrame(
+        {
+            "respondent_id": [f"R_{number:015x}" for number in rng.integers(0, 16**15, rows)],
+            **{f"What of service {j + 1}?": answers.gather(column) for j, column in enumerate(codes.T)},
+            "Any comments?": comments,
+        }
+    )

@@ -47,7 +47,7 @@ ENDPOINTS = (
         5_000,
         ("cuts/3", CSV, "matrices/z.csv", REPORT, TREE),
     ),
-    Endpoint("segmentations", catclust.segment, 2_000, ("model.json", CSV, REPORT)),
+    Endpoint("segmentations", catclust.segment, 1_000, ("model.json", CSV, REPORT)),
     Endpoint("assignments", catclust.assign, 5_000, (CSV,)),
 )
 
@@ -104,7 +104,7 @@ def time_endpoint(watch: Stopwatch, endpoint: Endpoint, size: str, shape: str) -
 def time_generators(watch: Stopwatch, size: str) -> None:
     for path, compute, options in (
         ("datasets/generated", catclust.generate, {"rows": int(5_000 * SIZES[size])}),
-        ("experiments", catclust.experiment, {"replications": int(20 * SIZES[size])}),
+        ("experiments", catclust.experiment, {"replications": int(10 * SIZES[size])}),
     ):
         library = settled(partial(compute, **options))[1]
         reply = watch.time(f"POST {path}", Case(size), "", as_json(options), library)
@@ -127,7 +127,7 @@ def print_plain_routes(watch: Stopwatch) -> None:
 def print_reading() -> None:
     print_header("`read`", "CSV", "Polars' `read_csv`", "Records", "Rows", "Polars frame", "NumPy array")
     for shape in SHAPES:
-        frame = table(shape, 50_000)[0]
+        frame = table(shape, 20_000)[0]
         text, rows = frame.write_csv().encode(), {"columns": frame.columns, "rows": frame.rows()}
         calls = [
             partial(catclust.read, each) for each in (text, frame.to_dicts(), rows, frame, as_codes(frame))

@@ -1,5 +1,6 @@
 """Which questions belong together, or which groups of respondents answer alike."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from catclust.hierarchy import Tree
 from catclust.variables import MATRICES, Level, PermutationTest, VariableOptions
 from catclust_service.analyses import pictures
 from catclust_service.analyses.interface import Analysis, Download, Plan, Request, Run, Stored, StrictOptions
-from catclust_service.analyses.results import ResultPart, TableResult, to_json
+from catclust_service.analyses.results import ResultPart, TableResult, save_array, to_json
 from catclust_service.analyses.spreadsheets import write_csv
 
 OUTLINE = "outline.json"
@@ -76,9 +77,8 @@ def plan(request: Request[VariableClusteringOptions]) -> Plan:
             name: getattr(found, name) for name in VariableClustering.model_fields if hasattr(found, name)
         }
         fields |= {"tree": found.tree.matrix, "leaves": found.tree.leaves}
-        for name in MATRICES:
-            if fields[name] is not None:
-                np.save(given.folder / f"{name}.npy", fields[name])
+        kept = [name for name in MATRICES if fields[name] is not None]
+        fields["files"] = [partial(save_array, given.folder / f"{name}.npy", fields[name]) for name in kept]
         outline = {name: fields[name] for name in ("names", "tree", "levels", "cuts")}
         (given.folder / OUTLINE).write_bytes(to_json(outline | {"known_groups": options.known_groups}))
         applied = {"linkage": found.linkage, "k": [cut.k for cut in found.cuts]}

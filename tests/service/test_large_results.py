@@ -1,4 +1,4 @@
-"""A result so large that its files are written side by side, and its JSON in pieces."""
+"""A result so large that its JSON is written in pieces."""
 
 import io
 

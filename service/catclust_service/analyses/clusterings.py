@@ -1,6 +1,5 @@
 """The tree of a table's rows, and its cuts."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -58,6 +57,8 @@ def plan(request: Request[ClusteringOptions]) -> Plan:
 
     def run(given: Run) -> dict[str, Any]:
         found = clustering.cluster(table, **options.for_library())
+        save_tree(given.folder, found.tree, table, ks)
+        save_ids(selection, given.folder)
         applied = {"measure": found.measure, "linkage": found.linkage, "k": ks}
         return table_fields(table) | {
             "options": applied | {"binary_coding": found.binary_coding or options.binary_coding},
@@ -67,10 +68,6 @@ def plan(request: Request[ClusteringOptions]) -> Plan:
             "cuts": [_cut_fields(cut) for cut in found.cuts],
             "tree": found.tree.matrix,
             "leaves": found.tree.leaves,
-            "files": [
-                partial(save_tree, given.folder, found.tree, table, ks),
-                partial(save_ids, selection, given.folder),
-            ],
         }
 
     seconds = pass_seconds(table, options.measure) * (2 if options.criteria else 1)

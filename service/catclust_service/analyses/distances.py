@@ -1,6 +1,5 @@
 """The dissimilarity of every pair of rows."""
 
-from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -38,6 +37,7 @@ def plan(request: Request[DistanceOptions]) -> Plan:
 
     def run(given: Run) -> dict[str, Any]:
         found = clustering.distances(table, **options.for_library())
+        save_array(given.folder / FILE, found.distances)
         too_many = Notice("download_only", f"{count:,} distances are too many for JSON. Download {FILE}.")
         return table_fields(table) | {
             "options": {
@@ -46,7 +46,6 @@ def plan(request: Request[DistanceOptions]) -> Plan:
             },
             "notices": found.notices if in_json else (*found.notices, too_many),
             "distances": found.distances if in_json else None,
-            "files": [partial(save_array, given.folder / FILE, found.distances)],
         }
 
     return Plan(

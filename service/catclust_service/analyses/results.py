@@ -68,17 +68,17 @@ def write_array(file: BinaryIO, array: NDArray[Any]) -> None:
 
 def write_json(file: BinaryIO, value: Any) -> None:
     """As `to_json`, but in pieces, so that the text of a large result is never held whole."""
-    if isinstance(value, dict) and is_large(value):
+    if isinstance(value, dict) and _is_large(value):
         for place, (name, item) in enumerate(value.items()):
             file.write((b"," if place else b"{") + to_json(str(name)) + b":")
             write_json(file, item)
         file.write(b"}")
-    elif isinstance(value, list) and is_large(value):
+    elif isinstance(value, list) and _is_large(value):
         for place, item in enumerate(value):
             file.write(b"," if place else b"[")
             write_json(file, item)
         file.write(b"]")
-    elif isinstance(value, np.ndarray) and is_large(value):
+    elif isinstance(value, np.ndarray) and _is_large(value):
         step = max(1, _PIECE * len(value) // value.size)
         for start in range(0, len(value), step):
             last = start + step >= len(value)
@@ -90,11 +90,11 @@ def write_json(file: BinaryIO, value: Any) -> None:
         file.write(value.json() if isinstance(value, Memberships) else to_json(value))
 
 
-def is_large(value: Any) -> bool:
+def _is_large(value: Any) -> bool:
     if isinstance(value, dict):
-        return any(map(is_large, value.values()))
+        return any(map(_is_large, value.values()))
     if isinstance(value, list):
-        return bool(value) and is_large(value[0])
+        return bool(value) and _is_large(value[0])
     array = value.numbers if isinstance(value, Memberships) else value
     return isinstance(array, np.ndarray) and array.size > _PIECE
 

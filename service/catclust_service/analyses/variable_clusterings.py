@@ -1,6 +1,5 @@
 """Which questions belong together, or which groups of respondents answer alike."""
 
-from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -77,8 +76,9 @@ def plan(request: Request[VariableClusteringOptions]) -> Plan:
             name: getattr(found, name) for name in VariableClustering.model_fields if hasattr(found, name)
         }
         fields |= {"tree": found.tree.matrix, "leaves": found.tree.leaves}
-        kept = [name for name in MATRICES if fields[name] is not None]
-        fields["files"] = [partial(save_array, given.folder / f"{name}.npy", fields[name]) for name in kept]
+        for name in MATRICES:
+            if fields[name] is not None:
+                save_array(given.folder / f"{name}.npy", fields[name])
         outline = {name: fields[name] for name in ("names", "tree", "levels", "cuts")}
         (given.folder / OUTLINE).write_bytes(to_json(outline | {"known_groups": options.known_groups}))
         applied = {"linkage": found.linkage, "k": [cut.k for cut in found.cuts]}

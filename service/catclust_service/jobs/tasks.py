@@ -1,6 +1,5 @@
 """What a worker does for an analysis. Arguments and outcomes cross a pipe; the database is not used here."""
 
-import operator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,9 @@ from pydantic import BaseModel
 
 from catclust.reading import Dataset, ReadOptions, checked
 from catclust.reading.cells import NumberCells
-from catclust.runtime import in_parallel, running
 from catclust_service.analyses.interface import Analysis, Plan, Request, Run, Stored
 from catclust_service.analyses.registry import analyses
-from catclust_service.analyses.results import is_large, to_json, write_json
+from catclust_service.analyses.results import to_json, write_json
 from catclust_service.jobs.bodies import Body, Submission, open_body
 from catclust_service.jobs.dataset_tasks import TABLE
 from catclust_service.jobs.gauge import Gauge
@@ -161,19 +159,11 @@ def _plan(analysis: Analysis[Any], options: BaseModel, dataset: Dataset | None, 
 
 
 def _write_result(plan: Plan, given: Run, id: str, options: BaseModel) -> bytes | None:
-    """A `files` entry among the fields lists functions that each save a file for the downloads."""
     fields = dict(plan.run(given))
     applied = options.model_dump(mode="json", exclude={"webhook_url"}) | fields.pop("options", {})
     path = given.folder / files.RESULT
-    savers = fields.pop("files", ())
-
-    def save_result() -> None:
-        with path.open("wb") as file:
-            write_json(file, {"id": id, "options": applied, **fields})
-
-    # The system copies one large file to its cache while the text of the other is being formatted.
-    with running(threads=None if is_large(fields) else 1):
-        in_parallel(operator.call, [save_result, *savers])
+    with path.open("wb") as file:
+        write_json(file, {"id": id, "options": applied, **fields})
     return path.read_bytes() if path.stat().st_size <= MOST_PIPED else None
 
 

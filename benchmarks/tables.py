@@ -55,6 +55,7 @@ def peer_seconds(
         scoring.append(time.perf_counter() - start)
         for linkage in linkages:
             used_up = condensed if len(linkages) == 1 else condensed.copy()
+            np.ones_like(condensed)  # and likewise the room for fastcluster's own copy
             start = time.perf_counter()
             fastcluster.linkage(used_up, linkage, preserve_input=False)
             linking[linkage].append(time.perf_counter() - start)

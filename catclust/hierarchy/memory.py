@@ -34,7 +34,7 @@ def tree_bytes(rows: DistinctRows, scores: Scores, linkage: str, collapse: bool)
     side = min(n_leaves, plan.matrix_side)
     matrix = side * (side + 2 * WIDTH) * item_size
     near_pairs = plan.near_pairs if n_leaves > side else 0
-    # The allocator holds on to the tasks' small lists of pairs after the rounds are over.
-    lingering = 24 * near_pairs
+    # The allocator holds on to the rounds' smaller arrays, such as the queue, after they are over.
+    lingering = 12 * near_pairs
     largest_step = max(matrix, 56 * near_pairs, 75 * n_rows)
     return scan_bytes(scores, n_leaves, item_size) + 200 * n_leaves + lingering + largest_step

@@ -1,5 +1,6 @@
 """A scan that keeps only the closest pairs of clusters."""
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,12 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from catclust.compiling import inner_kernel, kernel
-from catclust.hierarchy.clusters import Clusters, scan, scan_tasks
+from catclust.hierarchy.clusters import Clusters, scan_tasks
 from catclust.hierarchy.forest import cluster_distance, plant
 from catclust.hierarchy.lanes import WIDTH, at_most, load
 from catclust.hierarchy.scorer import Scorer
 from catclust.hierarchy.tiles import new_workspace, score_tile
+from catclust.runtime import in_parallel
 from catclust.table import Floats, Integers
 
 Pairs = NDArray[np.int32]
@@ -39,8 +41,18 @@ class _Cutoff(NamedTuple):
 def find_near_pairs(scorer: Scorer, clusters: Clusters, wanted: int) -> NearPairs:
     """About `wanted` pairs, and never none."""
     cutoff, closest_pair, closest = _sample(scorer, clusters, wanted)
-    room = 2 * WIDTH + 5 * wanted // len(scan_tasks(scorer, clusters))
-    found = scan(_collect, scorer, clusters, cutoff, room)
+    tasks = scan_tasks(scorer, clusters)
+    room = 2 * WIDTH + 5 * wanted // len(tasks)
+
+    def collect(blocks: Integers) -> NearPairs:
+        # Mapped pages cost nothing until written, and go back to the system when freed; malloc's would
+        # stay with each thread, on top of the matrix that comes last.
+        pages = np.frombuffer(mmap.mmap(-1, 16 * room), np.float64)
+        pairs, distances = pages[:room].view(np.int32).reshape(room, 2), pages[room:]
+        count, limit = _collect(scorer, clusters, blocks, cutoff, pairs, distances)
+        return NearPairs(pairs[:count], distances[:count], limit)
+
+    found = in_parallel(collect, tasks)
     limit = min(part.limit for part in found)
     pairs = np.concatenate([*(part.pairs for part in found), closest_pair])
     distances = np.concatenate([*(part.distances for part in found), closest])
@@ -92,10 +104,13 @@ def _distances_of(scorer: Scorer, clusters: Clusters, pairs: Pairs) -> Floats:
 
 
 @kernel
-def _collect(scorer: Scorer, clusters: Clusters, blocks: Integers, cutoff: _Cutoff, room: int) -> NearPairs:
+def _collect(
+    scorer: Scorer, clusters: Clusters, blocks: Integers, cutoff: _Cutoff, pairs: Pairs, distances: Floats
+) -> tuple[int, float]:
+    """Fill the arrays. Returns how many pairs there are, and a limit that no pair left out is below."""
     work = new_workspace(scorer, clusters)
     tile = work.tile
-    pairs, distances, count = np.empty((room, 2), np.int32), np.empty(room), 0
+    count = 0
     surely, limit, share_of_ties = cutoff
     for block in blocks:
         first, last = clusters.blocks[block], clusters.blocks[block + 1]
@@ -113,10 +128,10 @@ def _collect(scorer: Scorer, clusters: Clusters, blocks: Integers, cutoff: _Cuto
                         pairs[count, 0], pairs[count, 1] = row, first + lane
                         distances[count] = tile[row - begin, lane]
                         count += 1
-                if count > room - WIDTH:
+                if count > len(pairs) - WIDTH:
                     count, limit = _keep_closer_half(pairs, distances, count)
                     surely, share_of_ties = np.nextafter(limit, -1.0), 0.0
-    return NearPairs(pairs[:count].copy(), distances[:count].copy(), limit)
+    return count, limit
 
 
 @kernel

@@ -5,7 +5,7 @@ import numpy as np
 from catclust.hierarchy.lanes import WIDTH
 from catclust.hierarchy.linkages import find_linkage
 from catclust.hierarchy.plan import make_plan, precision_for
-from catclust.hierarchy.scorer import fusable_groups
+from catclust.hierarchy.scorer import fused_sizes
 from catclust.measures import DistinctRows, Scores
 from catclust.runtime import thread_count
 
@@ -13,15 +13,15 @@ from catclust.runtime import thread_count
 def scan_bytes(scores: Scores, n_leaves: int, item_size: int, per_thread: int = 0) -> int:
     """A fitted measure, its packed copies, and each thread's workspace."""
     m = scores.margins
-    sizes = np.diff(m.starts)
-    groups = fusable_groups(sizes)
-    n_slots = sum(int(sizes[group].prod()) for group in groups)
+    sizes = fused_sizes(np.diff(m.starts))
     n_quantities = 0 if scores.positions is None else scores.positions.shape[1]
-    workspace = WIDTH * (item_size * (len(scores.tables) * n_slots + n_quantities) + 8 * min(8192, n_leaves))
+    workspace = WIDTH * (
+        item_size * (len(scores.tables) * sum(sizes) + n_quantities) + 8 * min(8192, n_leaves)
+    )
     fitted = 6 * m.slots.size + 60 * len(m.cell_u)
     return (
         fitted
-        + n_leaves * (8 * len(groups) + 24 * n_quantities + 40)
+        + n_leaves * (8 * len(sizes) + 24 * n_quantities + 40)
         + thread_count() * (workspace + per_thread)
     )
 

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from catclust.hierarchy.lanes import WIDTH
 from catclust.hierarchy.linkages import WARD
-from catclust.hierarchy.scorer import fusable_groups
+from catclust.hierarchy.scorer import fused_sizes
 from catclust.measures import Scores
 
 _LEAST_SIDE = 2000
+_CACHE_BYTES = 800_000
 _MOST_MATRIX_BYTES = 1_150_000_000
 
 
@@ -32,11 +34,14 @@ def precision_for(scores: Scores, linkage: int) -> type[np.floating[Any]]:
 def make_plan(scores: Scores, n_leaves: int, item_size: int) -> Plan:
     if n_leaves <= _LEAST_SIDE:
         return Plan(n_leaves, near_pairs=0, budget=0)
-    n_terms = len(fusable_groups(np.diff(scores.margins.starts))) * len(scores.tables)
+    sizes = fused_sizes(np.diff(scores.margins.starts))
+    # Tables that outgrow the processor's cache make a scan dearer, so a round should get more out of it.
+    effort = 2 if sum(sizes) * len(scores.tables) * WIDTH * item_size > _CACHE_BYTES else 1
+    n_terms = len(sizes) * len(scores.tables)
     n_terms += 0 if scores.positions is None else 2 * scores.positions.shape[1]
     side = min(9 * math.sqrt(n_leaves * (n_terms + 4)), math.sqrt(_MOST_MATRIX_BYTES / item_size))
     return Plan(
         matrix_side=max(_LEAST_SIDE, int(side)),
-        near_pairs=n_leaves * min(16 + n_leaves // 4000, 48),
-        budget=n_leaves**2 * item_size // 500,
+        near_pairs=n_leaves * min(effort * (16 + n_leaves // 4000), 48),
+        budget=effort * n_leaves**2 * item_size // 500,
     )

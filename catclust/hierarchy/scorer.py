@@ -64,7 +64,7 @@ def pack(scores: Scores, precision: type[np.floating[Any]]) -> Scorer:
     return scorer._replace(tables=scorer.tables.astype(precision))
 
 
-def fusable_groups(sizes: Integers) -> list[list[int]]:
+def _fusable_groups(sizes: Integers) -> list[list[int]]:
     groups: list[list[int]] = []
     room = 0
     for term, size in enumerate(sizes.tolist()):
@@ -76,10 +76,15 @@ def fusable_groups(sizes: Integers) -> list[list[int]]:
     return groups
 
 
+def fused_sizes(sizes: Integers) -> list[int]:
+    """How many slots each term has after fusing."""
+    return [int(sizes[group].prod()) for group in _fusable_groups(sizes)]
+
+
 def fuse(scorer: Scorer) -> Scorer:
     """Join small variables into terms whose categories are their combinations."""
     n_sums, n_slots = len(scorer.tables), len(scorer.cell_row)
-    groups = fusable_groups(np.diff(scorer.starts))
+    groups = _fusable_groups(np.diff(scorer.starts))
     slots = np.empty((len(scorer.slots), len(groups)), np.uint32)
     starts, matches, cell_rows, cell_columns = [0], [], [], []
     mismatches = [scorer.tables[:, n_slots:]]

@@ -6,6 +6,7 @@ from catclust.hierarchy.lanes import WIDTH
 from catclust.hierarchy.linkages import find_linkage
 from catclust.hierarchy.plan import make_plan, precision_for
 from catclust.hierarchy.scorer import fused_sizes
+from catclust.hierarchy.tiles import MOST_TILE_ROWS
 from catclust.measures import DistinctRows, Scores
 from catclust.runtime import thread_count
 
@@ -16,7 +17,7 @@ def scan_bytes(scores: Scores, n_leaves: int, item_size: int, per_thread: int = 
     sizes = fused_sizes(np.diff(m.starts))
     n_quantities = 0 if scores.positions is None else scores.positions.shape[1]
     workspace = WIDTH * (
-        item_size * (len(scores.tables) * sum(sizes) + n_quantities) + 8 * min(8192, n_leaves)
+        item_size * (len(scores.tables) * sum(sizes) + n_quantities) + 8 * min(MOST_TILE_ROWS, n_leaves)
     )
     fitted = 6 * m.slots.size + 60 * len(m.cell_u)
     return (

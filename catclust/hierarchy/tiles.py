@@ -19,7 +19,7 @@ from catclust.hierarchy.scorer import Reals, Scorer
 from catclust.table import Floats, Integers
 
 _LEAST_TILE_ROWS = 256
-_MOST_TILE_ROWS = 8192
+MOST_TILE_ROWS = 8192
 
 
 class Workspace(NamedTuple):
@@ -42,7 +42,7 @@ def new_workspace(scorer: Scorer, clusters: Clusters) -> Workspace:
     n_slots, n_terms = len(scorer.cell_row), scorer.slots.shape[1]
     # Blocks of several layers are expanded anew for each tile, which longer tiles repay.
     layered = len(clusters.sizes) < len(scorer.slots)
-    rows = min(max(_LEAST_TILE_ROWS, layered * 32 * n_slots // n_terms), _MOST_TILE_ROWS)
+    rows = min(max(_LEAST_TILE_ROWS, layered * 32 * n_slots // n_terms), MOST_TILE_ROWS)
     lane_values = np.ones((3, WIDTH))
     return Workspace(
         _aligned(rows, lane_values),
